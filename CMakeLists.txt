@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.20)
+project(earcore VERSION 0.1.0 LANGUAGES C CXX)
+
+option(EARCORE_PYTHON "Build the Python extension modules" ${SKBUILD})
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+include(cmake/Core.cmake)
+if(EARCORE_PYTHON)
+  include(cmake/Python.cmake)
+endif()

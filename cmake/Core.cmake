@@ -1,0 +1,30 @@
+# The core is built whole, once for each SIMD level. Objects of two levels never meet in one link, where their
+# inline functions (Eigen's above all) would be merged.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(default_levels baseline avx2 avx512)
+else()
+  set(default_levels baseline)
+endif()
+set(EARCORE_LEVELS "${default_levels}" CACHE STRING "SIMD levels to build, lowest first: baseline, avx2, avx512")
+
+set(earcore_flags_baseline "")
+set(earcore_flags_avx2 -mavx2 -mfma -mbmi -mbmi2)
+set(earcore_flags_avx512 ${earcore_flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)
+
+find_package(Threads REQUIRED)
+file(GLOB_RECURSE earcore_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cpp/earcore/*.cpp)
+
+foreach(level IN LISTS EARCORE_LEVELS)
+  set(core earcore_${level})
+  add_library(${core} STATIC ${earcore_sources})
+  add_library(earcore::${level} ALIAS ${core})
+  target_compile_features(${core} PUBLIC cxx_std_20)
+  target_include_directories(${core} PUBLIC ${PROJECT_SOURCE_DIR}/cpp)
+  target_include_directories(${core} SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/cpp/third_party/eigen
+                                                    ${PROJECT_SOURCE_DIR}/cpp/third_party/nanoflann)
+  # Not -ffast-math: NaN marks missing depth.
+  target_compile_options(${core} PRIVATE ${earcore_flags_${level}} -fno-math-errno -fno-trapping-math
+                                         -ffp-contract=fast -Wall -Wextra)
+  target_compile_definitions(${core} PRIVATE EARCORE_LEVEL="${level}")
+  target_link_libraries(${core} PUBLIC Threads::Threads)
+endforeach()

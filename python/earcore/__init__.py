@@ -1,0 +1,1 @@
+"""Find an ear in a 3D scan and say whose it is."""
