@@ -23,3 +23,7 @@ class PoorScan(EarcoreError):
 
 class GalleryError(EarcoreError):
     """A gallery that cannot be opened or changed, or a name that is not in it."""
+
+
+class DuplicateEarWarning(UserWarning):
+    """An ear that was enrolled although it matches somebody else in the gallery."""
