@@ -10,6 +10,10 @@ set(EARCORE_LEVELS "${default_levels}" CACHE STRING "SIMD levels to build, lowes
 set(earcore_flags_baseline "")
 set(earcore_flags_avx2 -mavx2 -mfma -mbmi -mbmi2)
 set(earcore_flags_avx512 ${earcore_flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # gcc 12's own AVX-512 headers set these off (gcc bug 105593).
+  list(APPEND earcore_flags_avx512 -Wno-maybe-uninitialized -Wno-uninitialized)
+endif()
 
 find_package(Threads REQUIRED)
 file(GLOB_RECURSE earcore_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cpp/earcore/*.cpp)

@@ -45,14 +45,30 @@ inline Floats to_floats(Ints values) { return __builtin_convertvector(values, Fl
 inline Ints truncate(Floats values) { return __builtin_convertvector(values, Ints); }
 
 // min and max give `b` where either is NaN.
+#if defined(__AVX512F__)
+inline Floats min(Floats a, Floats b) { return _mm512_min_ps(a, b); }
+inline Floats max(Floats a, Floats b) { return _mm512_max_ps(a, b); }
+inline Floats sqrt(Floats values) { return _mm512_sqrt_ps(values); }
+inline bool any(Ints mask) { return _mm512_movepi32_mask(reinterpret_cast<__m512i>(mask)) != 0; }
+#elif defined(__AVX2__)
+inline Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
+inline Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
+inline Floats sqrt(Floats values) { return _mm256_sqrt_ps(values); }
+inline bool any(Ints mask) { return _mm256_movemask_ps(reinterpret_cast<__m256>(mask)) != 0; }
+#else
 inline Floats min(Floats a, Floats b) { return a < b ? a : b; }
 inline Floats max(Floats a, Floats b) { return a > b ? a : b; }
-inline Floats abs(Floats values) { return reinterpret_cast<Floats>(reinterpret_cast<Ints>(values) & INT32_MAX); }
-
 inline Floats sqrt(Floats values) {
   for (int lane = 0; lane < kLanes; ++lane) values[lane] = __builtin_sqrtf(values[lane]);
   return values;
 }
+inline bool any(Ints mask) { return (mask[0] | mask[1] | mask[2] | mask[3]) != 0; }
+#endif
+
+inline Floats abs(Floats values) { return reinterpret_cast<Floats>(reinterpret_cast<Ints>(values) & INT32_MAX); }
+
+// False for NaN.
+inline Ints is_number(Floats values) { return values == values; }  // NOLINT(misc-redundant-expression)
 
 inline Floats gather(const float* table, Ints index) {
 #if defined(__AVX512F__)
@@ -64,10 +80,36 @@ inline Floats gather(const float* table, Ints index) {
 #endif
 }
 
-inline float sum(Floats values) {
-  float total = 0;
-  for (int lane = 0; lane < kLanes; ++lane) total += values[lane];
-  return total;
+// Stores the chosen lanes side by side and counts them. There must be room for a whole register.
+inline int store_where(int32_t* to, Ints values, Ints mask) {
+#if defined(__AVX512F__)
+  const __mmask16 chosen = _mm512_movepi32_mask(reinterpret_cast<__m512i>(mask));
+  _mm512_storeu_si512(to, _mm512_maskz_compress_epi32(chosen, reinterpret_cast<__m512i>(values)));
+  return __builtin_popcount(chosen);
+#else
+  int count = 0;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    to[count] = values[lane];
+    count -= mask[lane];
+  }
+  return count;
+#endif
+}
+
+// Of the lanes of a register, by halves.
+template <typename Register>
+auto sum(Register values) {
+  if constexpr (sizeof values == 64) {
+    return sum(__builtin_shufflevector(values, values, 0, 1, 2, 3, 4, 5, 6, 7) +
+               __builtin_shufflevector(values, values, 8, 9, 10, 11, 12, 13, 14, 15));
+  } else if constexpr (sizeof values == 32) {
+    return sum(__builtin_shufflevector(values, values, 0, 1, 2, 3) +
+               __builtin_shufflevector(values, values, 4, 5, 6, 7));
+  } else {
+    values += __builtin_shufflevector(values, values, 2, 3, 0, 1);
+    values += __builtin_shufflevector(values, values, 1, 0, 3, 2);
+    return +values[0];
+  }
 }
 
 }  // namespace earcore::simd

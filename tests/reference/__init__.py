@@ -1,0 +1,1 @@
+"""Each kernel's equations in slow, obvious, double-precision NumPy."""
