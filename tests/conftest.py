@@ -9,6 +9,8 @@ from typing import NamedTuple
 import pytest
 
 import earcore
+import toy_method
+from earcore.methods import METHODS
 
 SAMPLES = Path(earcore.__file__).parent / "data" / "samples"
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -87,3 +89,10 @@ def start_cli():
         return subprocess.Popen([sys.executable, "-m", "earcore", *map(str, words)], **options)
 
     return start
+
+
+@pytest.fixture
+def toy(monkeypatch):
+    """Makes "toy" a method."""
+    monkeypatch.setitem(METHODS, "toy", "ToyMethod")
+    monkeypatch.setitem(sys.modules, "earcore.methods.toy", toy_method)

@@ -1,12 +1,11 @@
 """A method whose "ears" are random patterns, for testing the gallery with many people and known answers."""
 
-import sys
 from dataclasses import replace
 
 import numpy as np
 
 from earcore import Model, PoorScan, Template
-from earcore.methods import METHODS, Ranking
+from earcore.methods import Ranking
 from earcore.surface import Surface
 
 OTHER_MODEL = Model({"toy": {"shift": np.array(1)}})
@@ -66,6 +65,8 @@ def ear(person, scan=0, quality=0.9):
     return ToyMethod(Model()).refresh(template)
 
 
-def register(monkeypatch):
-    monkeypatch.setitem(METHODS, "toy", "ToyMethod")
-    monkeypatch.setitem(sys.modules, "earcore.methods.toy", sys.modules[__name__])
+def enrol(gallery, people):
+    """Person n is named "person n"."""
+    results = gallery.enroll_many(((f"person {n}", ear(n)) for n in people), check_duplicates=False)
+    assert all(result.added == 1 for result in results)
+    return gallery

@@ -65,8 +65,8 @@ class Pipeline:
         )
 
     def ears(self, source: ScanSource, keep_stages: bool = False) -> list[Ear]:
-        detector = get_detector(self.detector_name or self.method.detector, self.model)
         scan = self.scan(source)
+        detector = get_detector(self.detector_name or self.method.detector, self.model)
         with naming(scan):
             return detector.find(scan, self.hint, keep_stages)
 

@@ -1,12 +1,13 @@
 """Add scans to a gallery, which is created if need be. Scans that are there already are passed over."""
 
 import argparse
+import os
 from pathlib import Path
 
 from earcore.commands import common
 from earcore.commands.report import Report, widest
 from earcore.commands.text import counted
-from earcore.errors import InvalidInput, ReadError
+from earcore.errors import EarcoreError, GalleryError, InvalidInput, ReadError
 from earcore.io import ScanFile, read_labels
 from earcore.results import Enrolment
 
@@ -29,23 +30,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     scans = _named_scans(args)
-    named = [(scan.name, scan.path) for scan in scans if scan.name and scan.path.exists()]
-    columns = {"name": widest(name for name, _ in named), "ear": 11, "result": 0}
-    with Report(scans, args.json, columns) as report:
+    refusals = [_refusal(scan) for scan in scans]
+    named = [(scan.name or "", scan.path) for scan, refusal in zip(scans, refusals, strict=True) if refusal is None]
+    with Report(scans, args.json, {"name": widest(name for name, _ in named), "ear": 11, "result": 0}) as report:
         if not named:  # nothing to create a gallery for
-            list(report.successes(map(_refusal, scans)))
+            list(report.successes(refusals))
             return report.status
         with common.open_gallery(args, scans, args.method, create=True) as gallery:
-            usable = {path for _, path in named}
             enrolments = gallery.enrolling(named, check_duplicates=not args.no_duplicate_check)
-            results = (next(enrolments) if s.name and s.path in usable else _refusal(s) for s in scans)
             added = known = 0
             duplicates = []
-            for scan, enrolment in report.successes(results):
-                _report(report, scan, enrolment)
-                added, known = added + bool(enrolment.added), known + (not enrolment.added)
-                if enrolment.matches:
-                    duplicates.append(f"  {scan.path}: enrolled as {enrolment.name}, matches {enrolment.matches.name}")
+            try:
+                for scan, enrolment in report.successes(refusal or next(enrolments) for refusal in refusals):
+                    _report(report, scan, enrolment)
+                    added, known = added + bool(enrolment.added), known + (not enrolment.added)
+                    if match := enrolment.matches:
+                        duplicates.append(f"  {scan.path}: enrolled as {enrolment.name}, matches {match.name}")
+            except GalleryError as error:
+                report.give_up(error)
             before = f" ({known:,} already there)" if known else ""
             people = counted(len(gallery), "person", "people")
             report.summarise(f"Enrolled {counted(added, 'scan')}{before}. {args.gallery} holds {people}.")
@@ -64,8 +66,10 @@ def _named_scans(args: argparse.Namespace) -> list[ScanFile]:
     return [ScanFile(scan.path, args.name or scan.name) for scan in common.scans_in(args.paths)]
 
 
-def _refusal(scan: ScanFile) -> InvalidInput | ReadError:
-    return InvalidInput(_UNNAMED) if scan.path.exists() else ReadError("no such file or folder")
+def _refusal(scan: ScanFile) -> EarcoreError | None:
+    if not os.path.exists(scan.path):
+        return ReadError("no such file or folder")
+    return None if scan.name else InvalidInput(_UNNAMED)
 
 
 def _report(report: Report, scan: ScanFile, enrolment: Enrolment) -> None:

@@ -34,9 +34,12 @@ def run(args: argparse.Namespace) -> int:
             complain(f"{args.gallery}: nobody is enrolled, so everybody is a stranger")
         results = gallery.identify_many((scan.path for scan in scans), args.top, stranger_rate=args.stranger_rate)
         for scan, result in report.successes(results):
-            candidates = [candidate._asdict() for candidate in result.candidates]
-            report.row(scan, {"name": result.name, "candidates": candidates}, cells(result))
+            report.row(scan, fields(result), cells(result))
     return report.status
+
+
+def fields(result: Identification) -> dict[str, object]:
+    return {"name": result.name, "candidates": [candidate._asdict() for candidate in result.candidates]}
 
 
 def cells(result: Identification) -> tuple[str, str]:

@@ -78,9 +78,17 @@ class Report:
         for line in lines:
             print(plain(line), file=sys.stderr)
 
+    def give_up(self, error: EarcoreError) -> None:
+        """For an error that no later scan would escape."""
+        left = self._scans[self._done + len(self._failures) :]
+        if self._as_json:
+            for scan in left:
+                self.row(scan, {"error": str(error)})
+        self.summarise(f"earcore: {error}", f"Stopped with {counted(len(left), 'scan')} to go.")
+
     @property
     def status(self) -> int:
-        return DONE if not self._failures else PARTLY_DONE if self._done else FAILED
+        return DONE if self._done == len(self._scans) else PARTLY_DONE if self._done else FAILED
 
     def __enter__(self) -> "Report":
         return self

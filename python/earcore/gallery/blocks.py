@@ -2,13 +2,14 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earcore.gallery.database import Damaged
+from earcore.errors import InvalidInput
+from earcore.template import Template
 
 Rows = NDArray[Any]
 """Records of `entry`, `person` and `features`."""
@@ -17,33 +18,40 @@ _BLOCK_BYTES = 32 * 1024
 _CHECKSUM_BYTES = 4
 
 
+class Damaged(Exception):
+    """Raised inside a transaction, which turns it into a GalleryError that names the file."""
+
+
 class State(NamedTuple):
     """The one row of the table `gallery`."""
 
     method: str
-    fingerprint: str | None
+    fingerprint: str | None = None
     """Of the model that computed the features in the blocks."""
-    feature_type: str | None
-    feature_count: int | None
-    rows: int
-    people: int
-    generation: int
+    feature_type: str | None = None
+    feature_count: int | None = None
+    rows: int = 0
+    people: int = 0
+    generation: int = 0
     """Rises whenever rows are changed or taken away, and not merely added."""
 
     @classmethod
     def read(cls, connection: sqlite3.Connection) -> "State":
-        match connection.execute("SELECT * FROM gallery").fetchall():
-            case [(str(), None, None, None, 0, 0, int()) as row] | [
-                (str(), str(), "|i1" | "<f4", int(), int(), int(), int()) as row
-            ]:
-                return cls(*row)
-        raise Damaged("its settings are unreadable")
+        row = connection.execute("SELECT * FROM gallery").fetchone()
+        if row is None or row[-1] != _state_checksum(row[:-1]):
+            raise Damaged("its settings have a wrong checksum")
+        return cls(*row[:-1])
 
     def write(self, connection: sqlite3.Connection) -> None:
-        connection.execute(f"UPDATE gallery SET {', '.join(f'{name} = ?' for name in self._fields)}", self)
+        connection.execute("DELETE FROM gallery")
+        connection.execute("INSERT INTO gallery VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*self, _state_checksum(self)))
 
     def laid_out_for(self, fingerprint: str, features: NDArray[Any]) -> "State":
         return self._replace(fingerprint=fingerprint, feature_type=features.dtype.str, feature_count=features.size)
+
+    def check_features(self, templates: Iterable[Template]) -> None:
+        if any((t.features.dtype.str, t.features.size) != (self.feature_type, self.feature_count) for t in templates):
+            raise InvalidInput("the template's features are not of the size that its model gives")
 
     @property
     def row_type(self) -> np.dtype[Any]:
@@ -114,3 +122,7 @@ class Blocks:
 
 def _checksum(data: bytes | memoryview) -> bytes:
     return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES, "little")
+
+
+def _state_checksum(values: tuple[object, ...]) -> bytes:
+    return _checksum(" ".join(map(str, values)).encode())

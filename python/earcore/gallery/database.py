@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from earcore.errors import GalleryError
+from earcore.gallery.blocks import Damaged, State
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"EARG", "big")
@@ -22,7 +23,7 @@ _OWNER_ONLY = 0o600
 # place, and a template sits behind a page of padding, which puts all of it in overflow pages.
 _SCHEMA = (
     """CREATE TABLE gallery (method TEXT NOT NULL, fingerprint TEXT, feature_type TEXT, feature_count INTEGER,
-       rows INTEGER NOT NULL, people INTEGER NOT NULL, generation INTEGER NOT NULL)""",
+       rows INTEGER NOT NULL, people INTEGER NOT NULL, generation INTEGER NOT NULL, checksum BLOB NOT NULL)""",
     "CREATE TABLE people (id INTEGER PRIMARY KEY, bucket INTEGER NOT NULL, name BLOB NOT NULL)",
     "CREATE INDEX people_by_bucket ON people (bucket)",
     """CREATE TABLE entries (id INTEGER PRIMARY KEY AUTOINCREMENT, person INTEGER NOT NULL, bucket INTEGER NOT NULL,
@@ -34,6 +35,7 @@ _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+_SQLITE_ERRORS = (sqlite3.Error, UnicodeDecodeError)  # its message may quote damaged bytes
 _CAUSES = {
     "file is not a database": "not an earcore gallery",
     "database or disk is full": "the disk is full; what was enrolled before is safe",
@@ -43,10 +45,6 @@ _CAUSES = {
     "unable to open database file": "cannot be opened; check the permissions of the file and its folder",
     "Cannot operate on a closed database.": "the gallery is closed",
 }
-
-
-class Damaged(Exception):
-    """Raised inside a transaction, which turns it into a GalleryError that names the file."""
 
 
 class Database:
@@ -105,7 +103,7 @@ class Database:
                     for statement in opening:
                         self._patiently(statement).fetchall()
                     yield self._connection
-            except (sqlite3.Error, Damaged) as error:
+            except (*_SQLITE_ERRORS, Damaged) as error:
                 raise self._explained(error) from error
 
     def _patiently(self, statement: str) -> sqlite3.Cursor:
@@ -113,7 +111,7 @@ class Database:
         while True:
             try:
                 return self._connection.execute(statement)
-            except (sqlite3.Error, UnicodeDecodeError) as error:  # the message may quote damaged bytes
+            except _SQLITE_ERRORS as error:
                 if str(error) != "database is locked" or time.monotonic() > deadline:
                     raise self._explained(error) from error
 
@@ -150,13 +148,13 @@ def _connect(path: Path | None) -> sqlite3.Connection:
 def _create_tables(connection: sqlite3.Connection, method: str) -> None:
     for statement in _SCHEMA:
         connection.execute(statement)
-    connection.execute("INSERT INTO gallery VALUES (?, NULL, NULL, NULL, 0, 0, 0)", (method,))
+    State(method).write(connection)
 
 
 def _find_or_create(path: Path, method: str, create: bool) -> None:
     if path.is_file():
         return
-    if path.exists() and not path.is_file():
+    if path.exists() and not path.is_file():  # is_file again, since another process may just have made it
         raise GalleryError(f"{path}: {'a folder' if path.is_dir() else 'a special file'}, not a gallery file")
     if not create:
         raise GalleryError(f"{path}: no such gallery")

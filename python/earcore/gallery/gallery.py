@@ -3,6 +3,7 @@
 import os
 import time
 import warnings
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
@@ -23,7 +24,7 @@ from earcore.template import Template
 from earcore.threads import thread_count
 
 TOP = 5
-_CHECKED_ON_OPENING_ROWS = 1000
+_CHECKED_ON_OPENING_BYTES = 12 << 20  # a larger file is checked piece by piece, as it is read
 _COMMIT_EVERY_S = 0.2
 _COMMIT_AT_MOST_SCANS = 256
 _Extracted = tuple[str, list[Template]]
@@ -51,10 +52,11 @@ class Gallery:
         self.threads = thread_count(threads)
         pipeline = Pipeline.of(method, detector, model, reading)
         self._store = Store(Database(self.path, pipeline.method_name, create))
+        weakref.finalize(self, self._store.close).atexit = False
         try:
             with self._store.reading() as tables:
                 self.method = self._checked_method(tables.state.method, method)
-                if self.path is not None and tables.state.rows <= _CHECKED_ON_OPENING_ROWS:
+                if self.path is not None and self.path.stat().st_size <= _CHECKED_ON_OPENING_BYTES:
                     tables.check()
         except BaseException:
             self.close()

@@ -17,6 +17,7 @@ def identify_scans(
     rankings = {}
     for ears in {len(scan) for scan in scans}:
         probes = [template for scan in scans if len(scan) == ears for template in scan]
+        snapshot.layout.check_features(probes)
         rankings[ears] = iter(snapshot.searcher.search(probes, ranked, stranger_rate / ears, threads))
     return [_answer(snapshot, [next(rankings[len(scan)]) for _ in scan], top) for scan in scans]
 

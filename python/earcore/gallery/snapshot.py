@@ -58,6 +58,7 @@ class Snapshot:
         self._names: dict[int, str] = previous._names if previous and only_added else {}
         self._columns: _Columns = self._recomputed(tables, previous) if self.outdated else self._read(tables, previous)
         self.entries, self.people, self.features = (column[: state.rows] for column in self._columns)
+        self.layout = state.laid_out_for(method.fingerprint, self.features[0])
 
     @property
     def searcher(self) -> Searcher:
@@ -87,8 +88,8 @@ class Snapshot:
     def store(self, tables: Tables) -> None:
         """Writes the recomputed features to the file, unless it has changed since."""
         if tables.state == self._state:
-            layout = self._state.laid_out_for(self._method.fingerprint, self.features[0])
-            tables.replace_rows(layout, np.rec.fromarrays([self.entries, self.people, self.features], layout.row_type))
+            rows = np.rec.fromarrays([self.entries, self.people, self.features], self.layout.row_type)
+            tables.replace_rows(self.layout, rows)
 
     def _read(self, tables: Tables, previous: "Snapshot | None") -> _Columns:
         state = self._state

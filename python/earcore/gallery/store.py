@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from earcore.errors import GalleryError, InvalidInput
+from earcore.errors import GalleryError
 from earcore.gallery.database import Database
 from earcore.gallery.snapshot import Snapshot, Stale
 from earcore.gallery.tables import Tables
@@ -49,9 +49,7 @@ class Store:
         with self.writing() as tables:
             if tables.state.fingerprint != method.fingerprint:
                 self._adopt_model(method, tables, named[0][1])
-            layout = tables.state.row_type["features"]
-            if any((t.features.dtype, t.features.shape) != (layout.base, layout.shape) for _, t in named):
-                raise InvalidInput("the template's features are not of the size that its model gives")
+            tables.state.check_features(template for _, template in named)
             outcomes = tables.add(named)
             if tables.state.rows > (method.capacity or math.inf):
                 raise GalleryError(

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from earcore.errors import InvalidInput
-from earcore.gallery.blocks import Blocks, Rows, State
-from earcore.gallery.database import PAGE_BYTES, Damaged
+from earcore.gallery.blocks import Blocks, Damaged, Rows, State
+from earcore.gallery.database import PAGE_BYTES
 from earcore.template import Template
 
 # All buckets take three bytes, so that a removed person's row keeps its size and is overwritten in place.
