@@ -16,6 +16,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 endif()
 
 find_package(Threads REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/Libdeflate.cmake)
 file(GLOB_RECURSE earcore_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cpp/earcore/*.cpp)
 
 foreach(level IN LISTS EARCORE_LEVELS)
@@ -25,10 +26,11 @@ foreach(level IN LISTS EARCORE_LEVELS)
   target_compile_features(${core} PUBLIC cxx_std_20)
   target_include_directories(${core} PUBLIC ${PROJECT_SOURCE_DIR}/cpp)
   target_include_directories(${core} SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/cpp/third_party/eigen
+                                                    ${PROJECT_SOURCE_DIR}/cpp/third_party/fast_float
                                                     ${PROJECT_SOURCE_DIR}/cpp/third_party/nanoflann)
   # Not -ffast-math: NaN marks missing depth.
   target_compile_options(${core} PRIVATE ${earcore_flags_${level}} -fno-math-errno -fno-trapping-math
                                          -ffp-contract=fast -Wall -Wextra)
   target_compile_definitions(${core} PRIVATE EARCORE_LEVEL="${level}")
-  target_link_libraries(${core} PUBLIC Threads::Threads)
+  target_link_libraries(${core} PUBLIC Threads::Threads PRIVATE earcore_libdeflate)
 endforeach()
