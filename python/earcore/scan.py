@@ -1,15 +1,16 @@
 """A scan: points in millimetres, x right, y down, z away from the camera."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from earcore._core import io as core
 from earcore.arrays import Floats
+from earcore.errors import InvalidInput
 
 Unit = str | float
-_MM = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
+"""A length such as "mm", "cm", "m" or "0.25mm", or a number of millimetres."""
 
 
 @dataclass(frozen=True)
@@ -21,27 +22,56 @@ class Intrinsics:
     cx: float
     cy: float
 
+    def __post_init__(self) -> None:
+        try:
+            valid = all(map(math.isfinite, (self.fx, self.fy, self.cx, self.cy))) and min(self.fx, self.fy) > 10
+        except TypeError:
+            valid = False
+        if not valid:
+            raise InvalidInput(f"intrinsics are four finite numbers in pixels, with fx and fy above 10, not {self}")
+
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    points: Floats
+    points: Floats = field(repr=False)
     """C-contiguous (H, W, 3), NaN where missing; or (N, 3), all finite, for a cloud or a mesh."""
-    triangles: NDArray[np.int32] | None = None
+    triangles: NDArray[np.int32] | None = field(default=None, repr=False)
     source: str | None = None
     """The file that it was read from."""
+    reading: dict[str, str] = field(default_factory=dict)
+    """How it was read, in words: the format, unit, axes and camera, and how each was known."""
 
     @property
     def organised(self) -> bool:
         return self.points.ndim == 3
 
-    @classmethod
-    def from_depth(cls, depth: ArrayLike, intrinsics: Intrinsics, unit: Unit = "mm") -> "Scan":
-        depth = np.asarray(depth)
-        unproject = core.unproject_counts if depth.dtype == np.uint16 else core.unproject
-        camera = intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy
-        return cls(unproject(depth, *camera, _MM[unit] if isinstance(unit, str) else unit))
+    @staticmethod
+    def from_depth(
+        depth: ArrayLike,
+        intrinsics: Intrinsics | ArrayLike | None = None,
+        unit: Unit | None = None,
+        *,
+        pixel_size: float | None = None,
+        axes: str | None = None,
+    ) -> "Scan":
+        """An (H, W) depth image with its intrinsics, or an orthographic height map with its pixel size in mm.
 
-    @classmethod
-    def from_points(cls, points: ArrayLike, unit: Unit = "mm", *, triangles: ArrayLike | None = None) -> "Scan":
-        scaled = np.ascontiguousarray(np.asarray(points) * (_MM[unit] if isinstance(unit, str) else unit), np.float32)
-        return cls(scaled, None if triangles is None else np.ascontiguousarray(triangles, np.int32))
+        The options are those of `read_scan`. Giving `unit` saves working it out for each frame."""
+        from earcore.io.images import scan_from_image
+        from earcore.io.raw import Camera, Raw, as_intrinsics, numbers
+
+        camera = Camera(None if intrinsics is None else as_intrinsics(intrinsics), pixel_size)
+        return scan_from_image(Raw("array", numbers(depth), is_image=True, usual_unit_mm=1), camera, unit, axes)
+
+    @staticmethod
+    def from_points(
+        points: ArrayLike, unit: Unit | None = None, *, triangles: ArrayLike | None = None, axes: str | None = None
+    ) -> "Scan":
+        """An (H, W, 3) range image, or an (N, 3) cloud, which (M, 3) `triangles` make a mesh.
+
+        The options are those of `read_scan`."""
+        from earcore.io.points import scan_from_points
+        from earcore.io.raw import Raw, numbers
+
+        corners = None if triangles is None else numbers(triangles)
+        return scan_from_points(Raw("array", numbers(points), triangles=corners, usual_unit_mm=1), unit, axes)

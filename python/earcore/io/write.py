@@ -27,7 +27,7 @@ def private_file(path: str | os.PathLike[str]) -> BinaryIO:
 
 
 def write_ply(path: str | os.PathLike[str], points: ArrayLike) -> None:
-    """Saves the measured points of an (N, 3) or (H, W, 3) array in millimetres, as a binary PLY that states its unit."""
+    """Saves the measured points of an (N, 3) or (H, W, 3) array in mm, as a binary PLY that states its unit."""
     points = np.asarray(points, "<f4")
     if points.ndim < 2 or points.shape[-1] != 3:
         raise InvalidInput(f"expected points of shape (N, 3) or (H, W, 3), not {points.shape}")
