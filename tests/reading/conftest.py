@@ -1,7 +1,8 @@
 import json
 
 import pytest
-from writers import OPEN3D
+
+from reading.writers import OPEN3D
 
 
 @pytest.fixture

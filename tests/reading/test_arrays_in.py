@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-import writers as w
 from scipy.spatial.transform import Rotation
-from writers import CLOUD, DEPTH, GRID, LENS, TRIANGLES, assert_same
 
 from earcore import Intrinsics, Scan
 from earcore.errors import InvalidInput
+from reading import writers as w
+from reading.writers import CLOUD, DEPTH, GRID, LENS, TRIANGLES, assert_same
 
 
 @pytest.mark.parametrize("blank", [np.nan, np.inf, -np.inf, 0, 65535, -1, 3.4e38])

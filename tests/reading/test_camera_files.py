@@ -2,11 +2,11 @@ import json
 
 import numpy as np
 import pytest
-import writers as w
-from writers import DEPTH, GRID, LENS, OPEN3D, K, assert_same
 
 from earcore import read_scan
 from earcore.errors import ReadError
+from reading import writers as w
+from reading.writers import DEPTH, GRID, LENS, OPEN3D, K, assert_same
 
 REALSENSE = {"width": 96, "height": 72, "fx": 150, "fy": 152, "ppx": 47.5, "ppy": 35.5, "coeffs": [0] * 5}
 OTHER = {"fx": 300, "fy": 300, "cx": 48, "cy": 36, "depth_scale": 1000}

@@ -12,12 +12,12 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-import writers as w
-from writers import CLOUD, DEPTH, FILES, GRID, assert_same
 
 from earcore import read_scan
 from earcore.errors import EarcoreError, ReadError
 from earcore.io import read_labels
+from reading import writers as w
+from reading.writers import CLOUD, DEPTH, FILES, GRID, assert_same
 
 MUTATIONS = int(os.environ.get("EARCORE_MUTATIONS", "40"))
 STATE_NO_SIZE = ("cloud.xyz", "cloud.csv", "depth.csv", "mesh.obj")

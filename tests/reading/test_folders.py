@@ -2,11 +2,11 @@ import os
 
 import numpy as np
 import pytest
-import writers as w
 
 from earcore import read_scan
 from earcore.errors import ReadError
 from earcore.io import find_scans
+from reading import writers as w
 
 GREY = np.zeros((20, 20), np.uint8)
 PHOTO = np.dstack([GREY] * 3)

@@ -7,14 +7,14 @@ import struct
 
 import numpy as np
 import pytest
-import writers as w
 from PIL import Image
-from writers import CLOUD, DEPTH, FILES, GRID, TRIANGLES, assert_same
 
 from earcore import read_scan
 from earcore._core import io as core
 from earcore.errors import ReadError
 from earcore.io import write_ply
+from reading import writers as w
+from reading.writers import CLOUD, DEPTH, FILES, GRID, TRIANGLES, assert_same
 
 
 def assert_is_the_dome(scan, name):

@@ -4,11 +4,11 @@ import unicodedata
 
 import numpy as np
 import pytest
-from writers import CLOUD, assert_same, lines
 
 from earcore import read_scan
 from earcore.errors import ReadError
 from earcore.io import read_labels
+from reading.writers import CLOUD, assert_same, lines
 
 POINTS = CLOUD + np.array([0, 0, 1000])
 NUMBERED = np.column_stack([np.arange(len(POINTS)), POINTS])

@@ -9,7 +9,7 @@ import numpy as np
 
 from earcore.arrays import Doubles, Floats
 from earcore.errors import InvalidInput
-from earcore.io.sample import measured
+from earcore.io.sample import measured, median
 
 _WORDS = ("right", "down", "away", "left", "up", "towards")
 _DIRECTIONS = np.vstack([np.eye(3), -np.eye(3)]) + 0.0
@@ -53,9 +53,9 @@ def fit_view(points: Doubles, pixels: Doubles) -> View | None:
     """Fits a projective camera to the points. None if they are too few or too flat to show one."""
     if len(points) < _FEWEST_POINTS:
         return None
-    xyz = points - np.median(points, axis=0)
+    xyz = points - median(points)
     reach = np.linalg.norm(xyz, axis=1)
-    radius = np.median(reach)
+    radius = median(reach)
     if radius == 0:
         return None
     xyz /= radius
@@ -76,7 +76,7 @@ def fit_view(points: Doubles, pixels: Doubles) -> View | None:
         weighted = rows.T * np.repeat(trust, 2)
         camera = np.linalg.solve(weighted @ rows + 1e-12 * np.eye(11), weighted @ uv.ravel())
         misses = np.linalg.norm((rows @ camera).reshape(-1, 2) - uv, axis=1) * weights
-        miss = np.median(misses) + 1e-5
+        miss = median(misses) + 1e-5
         trust = weights**2 / (1 + (misses / (3 * miss)) ** 2)
 
     right, down, away = camera[:3], camera[4:7], camera[8:]
@@ -99,11 +99,11 @@ def raster_frame(cloud: Doubles | Floats) -> Doubles | None:
         across, down = np.diff(middle[:, :2] / np.abs(middle[:, 2:]), axis=0).T
     if len(across) < _FEWEST_POINTS:
         return None
-    step = np.median(across)
+    step = median(across)
     new_row = across < -3 * step
     if not (step > 0 and new_row.sum() > 5 and np.mean(np.abs(down[~new_row]) < step / 2) > 0.95):
         return None
-    signs = np.sign([1, float(np.median(down[new_row])), float(np.median(middle[:, 2]))])
+    signs = np.sign([1, float(median(down[new_row])), float(median(middle[:, 2]))])
     return np.diag(signs) if abs(signs.prod()) == 1 else None
 
 

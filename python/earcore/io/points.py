@@ -12,7 +12,7 @@ from earcore.io import axes as frames
 from earcore.io.arbitrate import ear_is_upright
 from earcore.io.limits import MAX_TRIANGLES, check_count
 from earcore.io.raw import NOT_DEPTH, Raw
-from earcore.io.sample import BLANKS, take_sample, without_zeros
+from earcore.io.sample import BLANKS, median, take_sample, without_zeros
 from earcore.io.settle import FrameChoice, Reading, in_words, known_unit, place, settle, usual_unit
 from earcore.io.units import (
     LENGTH_UNITS_MM,
@@ -31,7 +31,7 @@ def scan_from_points(raw: Raw, unit: Unit | None, axes: str | None) -> Scan:
     if view and not view.is_projection:
         view = None
         xyz = xyz if raw.usual_axes else xyz.reshape(-1, 3)
-    centre = np.median(sample.points, axis=0) if len(sample.points) else np.zeros(3)
+    centre = median(sample.points) if len(sample.points) else np.zeros(3)
 
     def origin(reading: Reading) -> list[float]:
         far = np.abs(centre).max() * reading.unit_mm > _FARTHEST_ORIGIN_MM

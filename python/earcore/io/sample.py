@@ -23,6 +23,11 @@ class Sample(NamedTuple):
     """Between neighbouring points, where a grid is finest."""
 
 
+def median(values: NDArray[Any]) -> Any:
+    """Along the first axis. numpy.median is slower, and imports numpy.ma."""
+    return np.partition(values, len(values) // 2, axis=0)[len(values) // 2]
+
+
 def measured(points: NDArray[Any]) -> NDArray[np.bool_]:
     with np.errstate(all="ignore"):
         blank = (points[..., 2, None].astype(np.float32) == np.array(BLANKS, np.float32)).any(axis=-1)

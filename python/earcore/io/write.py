@@ -32,7 +32,12 @@ def write_ply(path: str | os.PathLike[str], points: ArrayLike) -> None:
     if points.ndim < 2 or points.shape[-1] != 3:
         raise InvalidInput(f"expected points of shape (N, 3) or (H, W, 3), not {points.shape}")
     points = points[np.isfinite(points).all(axis=-1)]
-    header = ["ply", "format binary_little_endian 1.0", "comment unit mm", f"element vertex {len(points)}"]
+    header = [
+        "ply",
+        "format binary_little_endian 1.0",
+        "comment written by earcore; unit mm",
+        f"element vertex {len(points)}",
+    ]
     header += [f"property float {axis}" for axis in "xyz"] + ["end_header", ""]
     with private_file(path) as file:
         file.write("\n".join(header).encode() + points.tobytes())
