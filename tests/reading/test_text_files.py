@@ -20,6 +20,8 @@ XYZ = {
     "quoted decimal commas": lines(POINTS, '"%.4f"', ",").replace(".", ","),
     "thousands": "".join(";".join(row) + "\n" for row in GROUPED),
     "european thousands": "".join(";".join(row) + "\n" for row in GROUPED).translate(str.maketrans(",.", ".,")),
+    "spaced thousands": "".join(";".join(row) + "\n" for row in GROUPED).translate(str.maketrans(",.", "\u00a0,")),
+    "three decimals": lines(POINTS, "%.3f", ";").replace(".", ","),
     "columns by name": "nx,Z,X,Y\n" + lines(NUMBERED[:, [0, 3, 1, 2]], separator=","),
     "cloudcompare": f"//X Y Z R\n{len(POINTS)}\n" + lines(NUMBERED[:, [1, 2, 3, 0]]),
     "pandas": ",x,y,z\n0,,,\n" + lines(NUMBERED, separator=",") + "9,,,\n",
@@ -47,6 +49,7 @@ def test_xyz_text(name, put):
         ("12;34;1,875\n13;34;1,876\n", "decimals or thousands"),
         ("1.5 2.5 3.5\n1.5 2.5 3.5\n1.5 2.O 3.5\n", "line 3: '2.O' is not a number"),
         ("1.5 2.5 3.5\n1.5 2.5 3.5\n1.5 2.", "line 3 is cut short"),
+        ("(1.5),(2.5),3.5\n1.5,2.5,3.5\n", r"line 1: '\(1.5\)' is not"),
         ("9\n1.5 2.5 3.5\n", "states 9 points"),
         ("file,name\na.png,alice\n", "three numbers"),
     ],
@@ -62,7 +65,7 @@ LABELS = {
     "excel": "\ufeffsep=;\r\nFile Name;Subject;\r\na\\1.png;007;\r\n;;\r\né 2.png;Zoë O'Neil;\r\n",
     "unicode text": "file\tname\r\na/1.png\t007\r\né 2.png\tZoë O'Neil".encode("utf-16"),
     "title": 'Ear study,,\n\nid,Name,Path\n1,"=""007""",a/1.png\n2, "Zoë O\'Neil", é 2.png \n',
-    "no headings": "007,a/1.png\nZoë O'Neil,é 2.png\n",
+    "no headings": "007,a/1.png\nZoë\u00a0O'Neil,é 2.png\n",
     "joined": "file,name\na/1.png,'007\nfile,name\na/1.png,007\né 2.png,Zoë O'Neil\n# the end\n",
 }
 

@@ -103,8 +103,8 @@ def _intrinsics(fields: Fields) -> Intrinsics | None:
     for key in _MATRIX_KEYS:
         if key in fields:
             matrix = fields[key].get("data") if isinstance(fields[key], dict) else fields[key]  # OpenCV's form
-            if isinstance(matrix, list) and all(isinstance(cell, str) for cell in matrix):
-                matrix = [_number({key: cell}, key) for cell in matrix]
+            if isinstance(matrix, list) and not any(isinstance(cell, list) for cell in matrix):
+                matrix = [_number({"each matrix entry": cell}, "each matrix entry") for cell in matrix]
             return as_intrinsics(matrix)
     return None
 

@@ -59,7 +59,7 @@ def read_labels(path: str | os.PathLike[str], *, need_names: bool = True) -> lis
 
 def _cell(cell: str) -> str:
     """Without the wrappings that keep `007` as text in a spreadsheet."""
-    cell = cell.strip().strip("\ufeff\u200b")
+    cell = cell.replace("\u00a0", " ").strip().strip("\ufeff\u200b\0")
     wrapped = re.fullmatch(r'="(.*)"|\'(\d+)', cell)
     return cell if wrapped is None else wrapped[1] or wrapped[2] or ""
 

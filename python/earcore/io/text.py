@@ -25,12 +25,12 @@ def is_missing(cell: str) -> bool:
 def parse_number(cell: str, decimal_mark: str) -> float | None:
     cell = cell.strip().replace("−", "-")
     grouping = _GROUPING + ("," if decimal_mark == "." else ".")
-    whole = rf"[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}})+|\d*"
-    parts = re.fullmatch(rf"([-+]?)({whole})(?:[{decimal_mark}](\d*))?([eE][-+]?\d+)?", cell, re.ASCII)
-    if not parts or not (parts[2] or parts[3]) or cell.endswith(","):
+    whole = rf"[1-9]\d{{0,2}}(?P<group>[{grouping}])\d{{3}}(?:(?P=group)\d{{3}})*|\d*"
+    parts = re.fullmatch(rf"([-+]?)({whole})(?:[{decimal_mark}](\d*))?([eE][-+]?\d+)?", cell)
+    if not parts or not (parts[2] or parts[4]) or cell.endswith(","):
         return None
     digits = parts[2] if parts[2].isdigit() else re.sub(r"\D", "", parts[2])
-    return float(f"{parts[1]}{digits}.{parts[3] or ''}{parts[4] or ''}")
+    return float(f"{parts[1]}{digits}.{parts[4] or ''}{parts[5] or ''}")
 
 
 def is_number(cell: str) -> bool:
@@ -43,6 +43,7 @@ def decimal_mark(cells: list[str]) -> str:
     only_point, only_comma = readable["."] - readable[","], readable[","] - readable["."]
     if only_point and only_comma:
         raise InvalidInput(f"it mixes decimal points and commas, as in {min(only_point)!r} and {min(only_comma)!r}")
-    if not only_point and not only_comma and (unclear := [cell for cell in readable[","] if "," in cell]):
-        raise InvalidInput(f"cannot tell whether the comma in {min(unclear)!r} marks decimals or thousands")
-    return "," if only_comma else "."
+    with_comma = {cell for cell in readable[","] if "," in cell}
+    if not only_point and not only_comma and with_comma and with_comma != readable[","]:
+        raise InvalidInput(f"cannot tell whether the comma in {min(with_comma)!r} marks decimals or thousands")
+    return "," if with_comma and not only_point else "."

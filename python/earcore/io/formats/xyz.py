@@ -41,11 +41,16 @@ def _split(line: str, delimiter: str | None) -> list[str]:
     )
 
 
+def _meant_as_number(cell: str) -> bool:
+    """Also what an accounting format makes of one, which is to be refused and not taken for a note."""
+    return is_number(cell.strip("() ").removesuffix("-"))
+
+
 def _is_data(row: list[str], delimiter: str | None) -> bool:
     cells = [cell.strip() for cell in row[: 2 * MAX_CHANNELS]]
     if delimiter == "," and any(re.fullmatch(r"\d+\s+-?\d+", cell) for cell in cells):
         return False  # These are decimal commas.
-    return sum(is_number(cell) or (cell != "" and is_missing(cell)) for cell in cells) >= 3
+    return sum(_meant_as_number(cell) or (cell != "" and is_missing(cell)) for cell in cells) >= 3
 
 
 def _find_layout(text: str) -> _Layout | None:
@@ -146,7 +151,7 @@ def _first_columns(layout: _Layout) -> list[int]:
     """The first three columns of numbers, after any that labels or numbers the points."""
     rows = layout.rows
     columns = [column for column in range(min(map(len, rows))) if any(row[column].strip() for row in rows)]
-    columns = [column for column in columns if is_number(rows[0][column]) or is_missing(rows[0][column])]
+    columns = [column for column in columns if _meant_as_number(rows[0][column]) or is_missing(rows[0][column])]
     cells = [cell for row in rows for cell in row]
     if (
         layout.delimiter == ","
@@ -197,13 +202,8 @@ def _mark_in(lines: list[str], delimiter: str | None, columns: list[int]) -> str
     """None until a number has a point or a comma in it."""
     marked = (line for line in lines if "." in line or ("," in line and (delimiter != "," or '"' in line)))
     rows = (_split(line, delimiter) for line in islice(marked, _HEAD_LINES))
-    cells = [
-        row[column]
-        for row in rows
-        for column in columns
-        if column < len(row) and re.search(r"\d[.,]|[.,]\d", row[column])
-    ]
-    return decimal_mark(cells[:: len(cells) // 1000 + 1]) if cells else None
+    cells = list({row[column]: None for row in rows for column in columns if column < len(row)})[:2000]
+    return decimal_mark(cells) if re.search(r"\d[.,]|[.,]\d", " ".join(cells)) else None
 
 
 def _read_cells(lines: list[str], first_line: int, delimiter: str | None, columns: list[int], mark: str) -> Doubles:
@@ -218,6 +218,6 @@ def _read_cells(lines: list[str], first_line: int, delimiter: str | None, column
             values.append(point)
         elif any(is_number(cell) for cell in cells) and len(columns) > len(point) and None not in point:
             raise InvalidInput(f"line {number} is cut short: {line[:60]!r}")
-        elif sum(map(is_number, cells)) > 1:  # With fewer, it is a note or the headings again.
+        elif sum(map(_meant_as_number, cells)) > 1:  # With fewer, it is a note or the headings again.
             raise InvalidInput(f"line {number}: {cells[point.index(None)].strip()[:40]!r} is not a number")
     return np.array(values, float).reshape(-1, len(columns))
