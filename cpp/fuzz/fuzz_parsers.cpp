@@ -27,7 +27,7 @@ struct Target {
 };
 
 std::string big_endian(size_t value) {
-  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16), static_cast<char>(value >> 8),
+  return {static_cast<char>(value >> 24U), static_cast<char>(value >> 16U), static_cast<char>(value >> 8U),
           static_cast<char>(value)};
 }
 
@@ -39,7 +39,7 @@ std::string little_endian(size_t value) {
 size_t crc(std::string_view data) { return libdeflate_crc32(0, data.data(), data.size()); }
 
 std::string stored_block(const std::string& data) {
-  return "\x01" + little_endian(data.size() | ~data.size() << 16) + data;
+  return "\x01" + little_endian(data.size() | ~data.size() << 16U) + data;
 }
 
 std::string gzip_of(const std::string& data) {
@@ -67,7 +67,7 @@ std::vector<Target> targets() {
     std::vector<earcore::Point> points(5);
     io::parse_abs(text, points);
   };
-  const auto png = [](std::string_view file) { io::decode_depth_png(file, 1 << 16); };
+  const auto png = [](std::string_view file) { io::decode_depth_png(file, 65536); };
   const auto png_content = [png](std::string_view content) { png(png_of(content)); };
   const auto records = [](io::Encoding encoding) {
     return [encoding](std::string_view data) {

@@ -17,8 +17,8 @@ std::vector<uint8_t> read_flags(NumberReader& reader, size_t count) {
     uint8_t unusual = 0;
     uint8_t* __restrict to = flags.data();
     for (size_t i = 0; i < count; ++i) {
-      to[i] = text[2 * i] ^ '0';
-      unusual |= (to[i] & 0xfe) | !NumberReader::is_space(text[2 * i + 1]);
+      to[i] = static_cast<uint8_t>(text[2 * i] - '0');
+      unusual |= (to[i] & 0xfeU) | static_cast<unsigned>(!NumberReader::is_space(text[2 * i + 1]));
     }
     if (unusual == 0) {
       reader.advance(2 * count);

@@ -51,11 +51,11 @@ class NumberReader {
  private:
   [[gnu::noinline]] static double unusual_number(std::string_view word) {
     constexpr auto format = fast_float::chars_format::general | fast_float::chars_format::allow_leading_plus;
-    const char* end = word.data() + word.size();
+    const char* start = word.data();
+    const char* end = start + word.size();
     for (const char point : {'.', ','}) {
       double value = 0;
-      const auto result =
-          fast_float::from_chars_advanced(word.data(), end, value, fast_float::parse_options(format, point));
+      const auto result = fast_float::from_chars_advanced(start, end, value, fast_float::parse_options(format, point));
       if (result.ptr == end) return value;
     }
     for (const char* windows_spelling : {"#QNAN", "#IND", "#INF"}) {

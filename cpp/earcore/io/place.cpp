@@ -18,7 +18,7 @@ void unproject_rows(ImageView<const Depth> depth, Pinhole camera, float mm_per_u
     for (int x = 0; x < depth.width; ++x) {
       const auto value = static_cast<float>(from[x]);
       const float scaled = value * mm_per_unit;
-      const bool measured = (scaled > 0) & (scaled < kFarthestMm) & (value != kSaturated);
+      const bool measured = scaled > 0 && scaled < kFarthestMm && value != kSaturated;
       const float z = measured ? scaled : kMissing;
       to[x] = {(static_cast<float>(x) - camera.cx) * per_column * z, down * z, z};
     }

@@ -35,7 +35,7 @@ constexpr std::array<Pass, 7> kAdam7{
 
 uint32_t big_endian_at(std::string_view bytes, size_t at) {
   uint32_t value = 0;
-  for (const char byte : bytes.substr(at, 4)) value = value << 8 | static_cast<uint8_t>(byte);
+  for (const char byte : bytes.substr(at, 4)) value = value << 8U | static_cast<uint8_t>(byte);
   return value;
 }
 
@@ -78,7 +78,7 @@ void undo(uint8_t* __restrict row, const uint8_t* __restrict above, size_t bytes
   std::array<int, kPixelBytes> left{}, corner{};
   for (size_t at = 0; at < bytes; at += kPixelBytes) {
     for (size_t byte = 0; byte < kPixelBytes; ++byte) {
-      left[byte] = (row[at + byte] + predict(left[byte], above[at + byte], corner[byte])) & 0xff;
+      left[byte] = static_cast<uint8_t>(row[at + byte] + predict(left[byte], above[at + byte], corner[byte]));
       corner[byte] = above[at + byte];
       row[at + byte] = static_cast<uint8_t>(left[byte]);
     }
@@ -89,12 +89,12 @@ void undo_filter(uint8_t filter, uint8_t* __restrict row, const uint8_t* __restr
   require(filter <= 4, "the PNG is damaged: a row has an unknown filter");
   if (filter == 1) undo(row, above, bytes, [](int left, int, int) { return left; });
   if (filter == 2) std::transform(row, row + bytes, above, row, [](uint8_t step, uint8_t up) { return step + up; });
-  if (filter == 3) undo(row, above, bytes, [](int left, int up, int) { return (left + up) >> 1; });
+  if (filter == 3) undo(row, above, bytes, [](int left, int up, int) { return (left + up) / 2; });
   if (filter == 4) undo(row, above, bytes, [](int left, int up, int corner) { return paeth(left, up, corner); });
 }
 
 void store_row(const uint8_t* __restrict row, size_t columns, size_t step, uint16_t* __restrict to) {
-  for (size_t x = 0; x < columns; ++x) to[x * step] = static_cast<uint16_t>(row[2 * x] << 8 | row[2 * x + 1]);
+  for (size_t x = 0; x < columns; ++x) to[x * step] = static_cast<uint16_t>(row[2 * x] * 256 + row[2 * x + 1]);
 }
 
 }  // namespace

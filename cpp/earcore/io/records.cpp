@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
 
 #include "earcore/io/numbers.hpp"
 
@@ -67,7 +66,7 @@ class BinarySource {
   double take() {
     require(data_.size() >= sizeof(T), kCutShort);
     std::array<char, sizeof(T)> bytes{};
-    std::memcpy(bytes.data(), data_.data(), sizeof(T));
+    std::copy_n(data_.begin(), sizeof(T), bytes.begin());
     data_.remove_prefix(sizeof(T));
     if (swapped_) std::ranges::reverse(bytes);
     return static_cast<double>(std::bit_cast<T>(bytes));

@@ -74,7 +74,7 @@ Buffer unpack_lzf(std::string_view packed, size_t size) {
   };
   while (read < packed.size()) {
     const size_t control = next_byte();
-    size_t length = control >> 5;
+    size_t length = control >> 5U;
     if (length == 0) {
       length = control + 1;
       require(length <= packed.size() - read && length <= size - filled, kDamaged);
@@ -82,7 +82,7 @@ Buffer unpack_lzf(std::string_view packed, size_t size) {
       read += length;
     } else {
       length += 2 + (length == 7 ? next_byte() : 0);
-      const size_t back = ((control & 31) << 8) + next_byte() + 1;
+      const size_t back = ((control & 31U) << 8U) + next_byte() + 1;
       require(back <= filled && length <= size - filled, kDamaged);
       for (size_t at = filled; at < filled + length; ++at) to[at] = to[at - back];  // The copy may overlap itself.
     }
