@@ -11,6 +11,7 @@ from earcore.arrays import Doubles
 BLANKS = (-999999.0, 999999.0, -9999.0, 65535.0, -65535.0, 65.535, -65.535, 6553.5)
 """Values of z that scanners write for a missing point, 65535 among them in each unit that it gets converted to."""
 _ENOUGH = 400
+_NEIGHBOURS = 8
 
 
 class Sample(NamedTuple):
@@ -20,7 +21,7 @@ class Sample(NamedTuple):
     extent: float
     """The diagonal of the box that holds all but stray points."""
     spacing: float
-    """Between neighbouring points, where a grid is finest."""
+    """Between neighbouring points, where they lie closest."""
 
 
 def median(values: NDArray[Any]) -> Any:
@@ -49,13 +50,23 @@ def take_sample(xyz: NDArray[Any]) -> Sample:
         return Sample(points, None, 0, 0)
     ordered, strays = np.sort(points, axis=0), len(points) // 50
     extent = float(np.linalg.norm(ordered[-1 - strays] - ordered[strays]))
-    spacing = extent / math.sqrt(found.mean() * len(flat))
     if xyz.ndim == 2:
-        return Sample(points, None, extent, spacing)
+        return Sample(points, None, extent, _cloud_spacing(points, found.mean() * len(flat)))
     neighbours = flat[np.maximum(index - 1, 0)]
     steps = np.sort(np.linalg.norm((neighbours - points)[measured(neighbours)], axis=1))
     pixels = np.column_stack(np.divmod(index, xyz.shape[1])[::-1]).astype(np.float64)
-    return Sample(points, pixels, extent, float(steps[len(steps) // 20]) if len(steps) else spacing)
+    return Sample(points, pixels, extent, float(steps[len(steps) // 20]) if len(steps) else extent)
+
+
+def _cloud_spacing(points: Doubles, count: float) -> float:
+    """Each sampled point stands for many, so the disc that holds its nearest few tells the surface's density."""
+    few = points[:: max(len(points) // _ENOUGH, 1)]
+    few = few - median(few)
+    squares = (few**2).sum(axis=1)
+    nearest = min(_NEIGHBOURS, len(few) - 1)
+    radii_squared = np.partition(squares[:, None] + squares - 2 * few @ few.T, nearest, axis=1)[:, nearest]
+    area = math.pi * abs(np.sort(radii_squared)[len(few) // 5])
+    return math.sqrt(area / _NEIGHBOURS * len(few) / count)
 
 
 def without_zeros(xyz: NDArray[Any]) -> NDArray[Any]:

@@ -24,8 +24,7 @@ _SMALLEST_EAR_MM = 40
 _SMALLEST_HEAD_MM = 150
 _LARGEST_BUST_MM = 700
 LARGEST_ROOM_MM = 20_000
-_COARSEST_LIKELY_GRID_MM = 3.5
-_COARSEST_LIKELY_CLOUD_MM = 6  # A cloud's spacing is a mean over everything in it.
+_COARSEST_LIKELY_MM = 3.5
 _COARSEST_MM = 20
 
 
@@ -71,7 +70,7 @@ def units_by_size(sample: Sample, units_mm: Sequence[float], usual_mm: float | N
             and (mm * sample.extent <= _LARGEST_BUST_MM or mm * sample.spacing <= coarsest_mm)
         ]
 
-    likely = fitting(_COARSEST_LIKELY_CLOUD_MM if sample.pixels is None else _COARSEST_LIKELY_GRID_MM)
+    likely = fitting(_COARSEST_LIKELY_MM)
     if likely and likely[0] * sample.extent >= _SMALLEST_HEAD_MM:
         if len(likely) == 1:
             return UnitChoice(likely, "the only one that gives a human size")
