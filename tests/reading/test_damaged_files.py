@@ -58,18 +58,6 @@ def zipped(content: bytes) -> bytes:
     return w.saved(save)
 
 
-def glb_with(change) -> bytes:
-    data = FILES["mesh.glb"]()
-    size = struct.unpack_from("<I", data, 12)[0]
-    gltf = json.loads(data[20 : 20 + size])
-    change(gltf)
-    text = json.dumps(gltf).encode()
-    text += b" " * (-len(text) % 4)
-    return (
-        struct.pack("<4sIII4s", b"glTF", 2, len(data) - size + len(text), len(text), b"JSON") + text + data[20 + size :]
-    )
-
-
 def tiff_of_size(size: int) -> bytes:
     data = FILES["depth.tif"]()
     for tag, old in ((256, 96), (257, 72)):
@@ -114,11 +102,11 @@ def lies() -> dict[str, bytes]:
         "unpacked.pcd": packed_header + struct.pack("<II", 9, 2**32 - 1) + bytes(9),
         "huge.stl": bytes(80) + struct.pack("<I", 4 * 10**9) + bytes(500),
         "index.obj": b"v 0 0 1\nv 0 1 1\nv 1 0 1\nf 1 2 999999999\n",
-        "huge.glb": glb_with(
+        "huge.glb": w.glb_with(
             lambda gltf: gltf["accessors"].append({"count": 10**10, "componentType": 5126, "type": "VEC3"})
         ),
-        "draco.glb": glb_with(lambda gltf: gltf.update(extensionsRequired=["KHR_draco_mesh_compression"])),
-        "outside.glb": glb_with(lambda gltf: gltf["buffers"][0].update(uri="other.bin")),
+        "draco.glb": w.glb_with(lambda gltf: gltf.update(extensionsRequired=["KHR_draco_mesh_compression"])),
+        "outside.glb": w.glb_with(lambda gltf: gltf["buffers"][0].update(uri="other.bin")),
         "lines.xyz": b"1 2 3\n" + b"\n" * 17_000_000,
     }
 

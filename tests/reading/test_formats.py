@@ -1,5 +1,6 @@
 """Each format gives the points that were saved."""
 
+import base64
 import gzip
 import io
 import locale
@@ -132,6 +133,13 @@ def test_glb_parts_are_placed_by_their_nodes(put):
     scene = trimesh.Scene()
     scene.add_geometry(trimesh.Trimesh(CLOUD, TRIANGLES, process=False), transform=np.diag([1e-3, -1e-3, -1e-3, 1]))
     assert_same(read_scan(put("a.glb", scene.export(file_type="glb"))).points, CLOUD * [1, -1, -1])
+
+
+def test_glb_with_its_data_inside_the_json_as_open3d_writes_it(put):
+    _, _, body = FILES["mesh.glb"]().partition(b"BIN\0")
+    uri = "data:application/octet-stream;base64," + base64.b64encode(body).decode()
+    data = w.glb_with(lambda gltf: gltf["buffers"][0].update(uri=uri), keep_body=False)
+    assert_is_the_dome(read_scan(put("a.glb", data)), "mesh")
 
 
 def test_archives_carry_their_camera_unit_and_flags(put):

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import struct
 import zlib
 
@@ -158,6 +159,18 @@ def by_trimesh(vertices, triangles, kind) -> bytes:
 
     data = trimesh.Trimesh(vertices, triangles, process=False).export(file_type=kind)
     return data.encode() if isinstance(data, str) else data
+
+
+def glb_with(change, keep_body=True) -> bytes:
+    """The dome's GLB, after `change` has edited its JSON."""
+    data = FILES["mesh.glb"]()
+    size = struct.unpack_from("<I", data, 12)[0]
+    gltf = json.loads(data[20 : 20 + size])
+    change(gltf)
+    text = json.dumps(gltf).encode()
+    text += b" " * (-len(text) % 4)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text + data[20 + size :] * keep_body
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
 def one_of_each(depth, lens=LENS, scale=1.0, signs=(1, 1, 1), longest_mm=np.inf) -> dict:

@@ -101,7 +101,7 @@ def _check_gltf(gltf: dict[str, Any], size: int) -> None:
     for extension in gltf.get("extensionsRequired", ()):
         if re.search("draco|meshopt|quantization", extension):
             raise InvalidInput(f"its meshes are packed with {extension[:40]!r}; export it without compression")
-    if any("uri" in buffer for buffer in gltf.get("buffers", ())):
+    if any(not buffer.get("uri", "data:").startswith("data:") for buffer in gltf.get("buffers", ())):
         raise InvalidInput("it refers to data in other files; export it as one GLB")
     accessors, views = gltf.get("accessors", []), gltf.get("bufferViews", [])
     check_count(len(gltf.get("nodes", ())), "nodes", _MAX_GLB_NODES)
