@@ -145,7 +145,7 @@ class Dalm:
         tolerance: float = _DALM_TOLERANCE,
         threads: int | None = None,
     ) -> DalmResult:
-        """`probes` is (m,) or (m, k). Each stops once a step changes [x, e] by less than `tolerance` of its length."""
+        """`probes` is (m,) or (m, k). Each stops once its primal and dual steps are below `tolerance` × ‖[x, e]‖."""
         columns = _array(probes, np.float32, "probes", ("m",), ("m", "k"))
         x, error, iterations, converged = self._solver.solve(
             np.atleast_2d(columns.T),

@@ -43,6 +43,12 @@ def test_reaches_the_optimum_of_the_linear_program(error_term, scale, options, g
     np.testing.assert_allclose(np.abs(result.x).sum(axis=0) + np.abs(result.error).sum(axis=0), optimum, rtol=gap)
 
 
+def test_does_not_stop_early_with_far_more_atoms_than_features():
+    dictionary, probes = problem(10, 1500)
+    result = kernels.dalm(dictionary, probes[:, 0], error_term=False)
+    assert np.abs(result.x).sum() < 1.05 * reference.least_l1_norm(dictionary, probes[:, 0])
+
+
 def test_a_probe_gives_the_same_bits_alone_and_in_a_batch():
     dictionary, probes = problem(50, 90, 15)
     solver = kernels.Dalm(dictionary)

@@ -70,7 +70,7 @@ def shape_index(points, window):
 
 def dalm(basis, probe, iterations):
     """Yang et al.'s three updates, with the kernel's choice of β."""
-    beta = 0.6 * np.sqrt(np.mean((np.linalg.pinv(basis) @ probe) ** 2))
+    beta = 0.4 * np.abs(np.linalg.pinv(basis) @ probe).sum() / len(probe)
     y, w = np.zeros(basis.shape[0]), np.zeros(basis.shape[1])
     for _ in range(iterations):
         z = np.clip(basis.T @ y + w / beta, -1, 1)

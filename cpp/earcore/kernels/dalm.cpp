@@ -21,8 +21,9 @@ using simd::kLanes;
 
 namespace {
 
-// β over the root mean square of the least-norm solution, which makes the steps independent of the data's scale.
-constexpr float kPenalty = 0.6F;
+// β, over the least-norm solution's ℓ1 norm shared among as many entries as there are features. It follows the size of
+// the optimum's entries, whatever the data's scale and the number of atoms.
+constexpr float kPenalty = 0.4F;
 constexpr int kMaxFeatures = 8192;
 
 bool all_finite(ImageView<const float> image) {
@@ -127,19 +128,20 @@ class Iterate {
     return {system_->error_term ? &d_[system_->padded_atoms] : residual_.data(), d_.data()};
   }
 
-  // Returns whether it has converged.
+  // Returns whether it has converged. w alone can stand still, far from the optimum, while u grows towards the
+  // threshold, so both steps count. Their joint length never rises.
   bool advance(float tolerance) {
     if (iterations_++ == 0 && !choose_penalty()) return true;
     Floats change{}, length{};
     for (size_t at = 0; at < w_.size(); at += kLanes) {
       const Floats d = simd::load(&d_[at]), old_w = simd::load(&w_[at]);
       const Floats w = simd::load(&s_[at]) + d;
-      change += (w - old_w) * (w - old_w);
+      change += (w - old_w) * (w - old_w) + d * d;
       length += old_w * old_w;
       simd::store(&u_[at], simd::load(&u_[at]) + d);
       simd::store(&w_[at], w);
     }
-    return simd::sum(change) < tolerance * tolerance * simd::sum(length);
+    return simd::sum(change) < 2 * tolerance * tolerance * simd::sum(length);
   }
 
   int iterations() const { return iterations_; }
@@ -158,10 +160,9 @@ class Iterate {
  private:
   // After the first step d is the least-norm solution. False if that is zero, which is then the answer.
   bool choose_penalty() {
-    double squares = 0;
-    for (const double value : d_) squares += value * value;
-    const int count = system_->atoms + (system_->error_term ? system_->features : 0);
-    const auto penalty = static_cast<float>(kPenalty * std::sqrt(squares / count));
+    float total = 0;
+    for (const float value : d_) total += std::abs(value);
+    const float penalty = kPenalty * total / static_cast<float>(system_->features);
     if (penalty == 0) return false;
     beta_ *= penalty;
     for (float& value : b_) value /= penalty;

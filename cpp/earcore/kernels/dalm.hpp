@@ -11,7 +11,7 @@ namespace earcore::kernels {
 
 struct DalmOptions {
   int max_iterations;
-  float tolerance;  // Converged once a step changes the solution by less than this share of its length.
+  float tolerance;  // Converged once the primal and dual steps are below this share of the solution's length.
 };
 
 // A row or an entry for each probe.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -78,10 +79,10 @@ class KdTree {
   static float squared_gap(const Node& node, const Position& low, const Position& high) {
     float total = 0;
     for (int axis = 0; axis < Axes; ++axis) {
-      const float gap = std::max({node.low[axis] - high[axis], low[axis] - node.high[axis], 0.0F});
-      total += gap * gap;
+      const float gap = std::max(node.low[axis] - high[axis], low[axis] - node.high[axis]);
+      total += gap * (gap + std::abs(gap));  // Zero for an overlap, with no branch.
     }
-    return total;
+    return total / 2;
   }
 
  private:

@@ -48,27 +48,36 @@ class PackedMatrix {
     if constexpr (Count > 1) {
       if (products.size() < Count) return multiply<Count - 1>(products, backwards);
     }
-    for (int step = 0; step < panels_; ++step) multiply_panel<Count>(backwards ? panels_ - 1 - step : step, products);
+    // With few vectors, several panels at once give the CPU enough independent sums.
+    constexpr int kGroup = std::max(1, 8 / (Count * kPanelRegisters));
+    const int groups = panels_ / kGroup;
+    for (int step = 0; step < groups; ++step)
+      multiply_panels<Count, kGroup>(kGroup * (backwards ? groups - 1 - step : step), products);
+    for (int panel = groups * kGroup; panel < panels_; ++panel) multiply_panels<Count, 1>(panel, products);
   }
 
  private:
   using Row = std::array<simd::Floats, kPanelRegisters>;
 
-  template <int Count>
-  void multiply_panel(ptrdiff_t panel, std::span<const Product> products) const {
-    const Row* rows = rows_.data() + panel * height_;
-    std::array<Row, Count> sums{};
+  template <int Count, int Panels>
+  void multiply_panels(ptrdiff_t first, std::span<const Product> products) const {
+    constexpr int kRegisters = Panels * kPanelRegisters;
+    const Row* rows = rows_.data() + first * height_;
+    std::array<std::array<simd::Floats, kRegisters>, Count> sums{};
     for (int y = 0; y < height_; ++y) {
 #pragma GCC unroll 6
       for (int index = 0; index < Count; ++index) {
         const float weight = products[index].vector[y];
-        for (int part = 0; part < kPanelRegisters; ++part) sums[index][part] += weight * rows[y][part];
+#pragma GCC unroll 8
+        for (int part = 0; part < kRegisters; ++part)
+          sums[index][part] += weight * rows[part / kPanelRegisters * height_ + y][part % kPanelRegisters];
       }
     }
 #pragma GCC unroll 6
     for (int index = 0; index < Count; ++index) {
-      for (ptrdiff_t part = 0; part < kPanelRegisters; ++part) {
-        simd::store(products[index].result + panel * kPanelWidth + part * simd::kLanes, sums[index][part]);
+#pragma GCC unroll 8
+      for (int part = 0; part < kRegisters; ++part) {
+        simd::store(products[index].result + first * kPanelWidth + part * simd::kLanes, sums[index][part]);
       }
     }
   }

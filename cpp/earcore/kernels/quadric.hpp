@@ -18,44 +18,50 @@ inline constexpr int kTerms = 6;
 inline constexpr std::array<int, kTerms> kPowerOfU{0, 1, 0, 2, 1, 0};
 inline constexpr std::array<int, kTerms> kPowerOfV{0, 0, 1, 0, 1, 2};
 
-// For each term, a value for x, y and z.
-using Terms = std::array<Vector, kTerms>;
+using Coefficients = std::array<Floats, kTerms>;
+// Of x, y and z.
+using Patch = std::array<Coefficients, 3>;
 // [i][j] is the sum of uⁱvʲ over a window's valid points, for i + j ≤ 4.
 using Moments = std::array<std::array<Floats, 5>, 5>;
 
-// Solves the normal equations in place by elimination. NaN where they are singular.
-inline void solve(const Moments& moments, Terms& terms) {
+// The normal equations as LDLᵀ: Lᵀ above the diagonal, and D⁻¹ on it. Singular equations give NaN solutions.
+using Factors = std::array<std::array<Floats, kTerms>, kTerms>;
+
+inline void factorise(const Moments& moments, Factors& factors) {
   constexpr float kLeastPivot = 1e-4F;
-  std::array<std::array<Floats, kTerms>, kTerms> gram;
-  std::array<Floats, kTerms> inverse_pivots;
+  const auto gram = [&](int row, int column) {
+    return moments[kPowerOfU[row] + kPowerOfU[column]][kPowerOfV[row] + kPowerOfV[column]];
+  };
+  Factors upper;
+  Ints regular = ~Ints{};
 #pragma GCC unroll 6
   for (int row = 0; row < kTerms; ++row) {
 #pragma GCC unroll 6
     for (int column = row; column < kTerms; ++column) {
-      gram[row][column] = moments[kPowerOfU[row] + kPowerOfU[column]][kPowerOfV[row] + kPowerOfV[column]];
+      upper[row][column] = gram(row, column);
+#pragma GCC unroll 6
+      for (int above = 0; above < row; ++above) upper[row][column] -= factors[above][row] * upper[above][column];
     }
+    regular &= upper[row][row] > kLeastPivot * gram(row, row);
+    factors[row][row] = 1 / upper[row][row];
+#pragma GCC unroll 6
+    for (int column = row + 1; column < kTerms; ++column) factors[row][column] = upper[row][column] * factors[row][row];
   }
-  Ints regular = ~Ints{};
+  factors.back().back() = regular ? factors.back().back() : simd::splat(kMissing);
+}
+
+// From right-hand sides to coefficients. The constant term is not needed, and is left unsolved.
+inline void solve(const Factors& factors, Coefficients& terms) {
 #pragma GCC unroll 6
-  for (int pivot = 0; pivot < kTerms; ++pivot) {
-    regular &= gram[pivot][pivot] > kLeastPivot * moments[2UL * kPowerOfU[pivot]][2UL * kPowerOfV[pivot]];
-    inverse_pivots[pivot] = 1 / gram[pivot][pivot];
+  for (int row = 1; row < kTerms; ++row) {
 #pragma GCC unroll 6
-    for (int row = pivot + 1; row < kTerms; ++row) {
-      const Floats factor = gram[pivot][row] * inverse_pivots[pivot];
-#pragma GCC unroll 6
-      for (int column = row; column < kTerms; ++column) gram[row][column] -= factor * gram[pivot][column];
-      for (int axis = 0; axis < 3; ++axis) terms[row][axis] -= factor * terms[pivot][axis];
-    }
+    for (int above = 0; above < row; ++above) terms[row] -= factors[above][row] * terms[above];
   }
-  inverse_pivots.back() = regular ? inverse_pivots.back() : simd::splat(kMissing);
 #pragma GCC unroll 6
   for (int row = kTerms - 1; row > 0; --row) {
-    for (int axis = 0; axis < 3; ++axis) {
+    terms[row] *= factors[row][row];
 #pragma GCC unroll 6
-      for (int column = row + 1; column < kTerms; ++column) terms[row][axis] -= gram[row][column] * terms[column][axis];
-      terms[row][axis] *= inverse_pivots[row];
-    }
+    for (int column = kTerms - 1; column > row; --column) terms[row] -= factors[row][column] * terms[column];
   }
 }
 
@@ -69,15 +75,19 @@ inline Floats half_turns(Floats t) {
 }
 
 // A patch that bends by less than `rounding` times the size of its coordinates is a plane.
-inline Floats shape_index(const Terms& terms, const Vector& centre, float rounding) {
+inline Floats shape_index(const Patch& patch, const Vector& centre, float rounding) {
+  const auto term = [&](int index) { return Vector{patch[0][index], patch[1][index], patch[2][index]}; };
+  Vector du = term(1), dv = term(2);
   // The index does not depend on the tangents' common length, so bring it near 1, whatever the unit.
-  const Floats scale = 1 / (simd::abs(terms[1][0]) + simd::abs(terms[1][1]) + simd::abs(terms[1][2]));
-  const Vector du{terms[1][0] * scale, terms[1][1] * scale, terms[1][2] * scale};
-  const Vector dv{terms[2][0] * scale, terms[2][1] * scale, terms[2][2] * scale};
+  const Floats scale = 1 / (simd::abs(du[0]) + simd::abs(du[1]) + simd::abs(du[2]));
+  for (int axis = 0; axis < 3; ++axis) {
+    du[axis] *= scale;
+    dv[axis] *= scale;
+  }
   const Vector normal{du[1] * dv[2] - du[2] * dv[1], du[2] * dv[0] - du[0] * dv[2], du[0] * dv[1] - du[1] * dv[0]};
   // The fundamental forms. l, m and n share a positive factor.
   const Floats e = dot(du, du), f = dot(du, dv), g = dot(dv, dv);
-  const Floats l = dot(terms[3], normal), m = 0.5F * dot(terms[4], normal), n = dot(terms[5], normal);
+  const Floats l = dot(term(3), normal), m = 0.5F * dot(term(4), normal), n = dot(term(5), normal);
   // Half the sum and half the difference of the principal curvatures, likewise.
   const Floats mean = 0.5F * (e * n + g * l) - f * m;
   const Floats spread = simd::sqrt(simd::max(Floats{}, mean * mean - (e * g - f * f) * (l * n - m * m)));

@@ -1,10 +1,13 @@
+// The normal equations' sums are separable, holes or not: each is a sum along rows, then down columns. Where no point
+// is missing the equations have a closed form.
 #include "earcore/kernels/shape_index.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 #include <limits>
+#include <memory>
+#include <span>
 #include <type_traits>
-#include <vector>
 
 #include "earcore/base/error.hpp"
 #include "earcore/base/parallel.hpp"
@@ -13,191 +16,209 @@
 namespace earcore::kernels {
 namespace {
 
-using quadric::Terms;
+using quadric::Coefficients;
 using quadric::Vector;
 using simd::Floats;
-using simd::Ints;
 using simd::kLanes;
 
 constexpr int kMaxWindow = 33;
-constexpr int kMargin = kMaxWindow / 2;
-constexpr int kRowsPerTask = 120;
-static_assert(kMargin % kLanes == 0);
+constexpr int kTileWidth = 128;
+constexpr int kTileHeight = 40;
+constexpr int kPaddedWidth = kTileWidth + kMaxWindow - 1;
+constexpr int kPaddedHeight = kTileHeight + kMaxWindow - 1;
+constexpr int kRowsPerTask = 3 * kTileHeight;
 
-// Rows of floats on register boundaries, between margins of NaN.
-class Planes {
- public:
-  Planes(int count, int width)
-      // An odd number of cache lines a row spreads a column over the cache's sets.
-      : stride_(((width + 2 * kMargin + 15) / 16 | 1) * 16L),
-        values_(stride_ / kLanes * count, simd::splat(kMissing)) {}
+// A missing point is zero in all four.
+struct TileRow {
+  alignas(64) std::array<std::array<float, kPaddedWidth>, 3> coordinates;
+  std::array<float, kPaddedWidth> valid;
 
-  float* operator[](int plane) { return reinterpret_cast<float*>(values_.data()) + plane * stride_ + kMargin; }
-  ptrdiff_t stride() const { return stride_; }
-
- private:
-  ptrdiff_t stride_;
-  std::vector<Floats> values_;
+  void read(PointGrid points, int left, int y, int width) {
+    const int begin = std::max(-left, 0);
+    const int end = y >= 0 && y < points.height ? std::min(points.width - left, width) : begin;
+    if (end - begin < width) *this = {};
+    if (end == begin) return;
+    const Point* __restrict row = &points(left + begin, y);
+    // The next tile's row, which the hardware does not foresee.
+    for (int x = 0; x < kTileWidth; x += 5) __builtin_prefetch(row + kPaddedWidth + x, 0, 2);
+    for (int x = 0; x < end - begin; ++x) {
+      const Point point = row[x];
+      const bool present = point.valid();
+      coordinates[0][begin + x] = present ? point.x : 0;
+      coordinates[1][begin + x] = present ? point.y : 0;
+      coordinates[2][begin + x] = present ? point.z : 0;
+      valid[begin + x] = present ? 1 : 0;
+    }
+  }
 };
 
-// Fits one row after another. Half is the window's reach: an int, or a constant that unrolls the loops.
-template <typename Half>
-class RowFitter {
- public:
-  RowFitter(PointGrid points, Half half, int first_row)
-      : points_(points), half_(half), ring_(3 * window(), points.width), columns_(9, points.width) {
-    for (int y = first_row - half; y < first_row + half; ++y) read_row(y);
-  }
+// Along a row of each lane's window, by power of u.
+struct RowSums {
+  std::array<Floats, 5> valid;
+  std::array<Vector, 3> coordinates;  // By axis.
+};
 
-  void fit_row(int y, float* indices) {
-    read_row(y + half_);
-    for (int v = -half_; v <= half_; ++v) rows_[v + half_] = ring_row(y + v);
-    const auto occupied = [&](int x) { return x < points_.width && simd::any(simd::is_number(load(x, 0, 0))); };
-    for (int begin = 0; begin < points_.width; begin += kLanes) {
-      int end = begin;
-      while (occupied(end)) end += kLanes;
-      if (end == begin) continue;
-      for (int x = begin - simd::round_up(half_); x < end + half_; x += kLanes) sum_columns(x);
-      for (int x = begin; x < end; x += kLanes) {
-        const Floats values = fit(x);
-        if (x + kLanes <= points_.width) {
-          simd::store(indices + x, values);
-        } else {
-          std::memcpy(indices + x, &values, sizeof(float) * (points_.width - x));
-        }
-      }
-      begin = end;
+class RowList {
+ public:
+  void add_if(bool wanted, int y) {
+    rows_[count_] = y;
+    count_ += wanted ? 1 : 0;
+  }
+  std::span<const int> rows() const { return {rows_.data(), count_}; }
+
+ private:
+  std::array<int, kTileHeight> rows_{};
+  size_t count_ = 0;
+};
+
+// Half is the window's reach: an int, or a constant that unrolls the loops.
+template <typename Half>
+class TileFitter {
+ public:
+  explicit TileFitter(Half half) : half_(half) {}
+
+  void fit(PointGrid points, int left, int top, Image<float>& indices) {
+    const int width = std::min(kTileWidth, points.width - left), height = std::min(kTileHeight, points.height - top);
+    for (int y = 0; y < height + 2 * half_; ++y)
+      rows_[y].read(points, left - half_, top - half_ + y, simd::round_up(kTileWidth + 2 * half_));
+    for (int x = 0; x < width; x += kLanes) {
+      fit_strip(x, height, [&](int y, Floats values) {
+        if (x + kLanes <= width) return simd::store(&indices(left + x, top + y), values);
+        for (int lane = 0; x + lane < width; ++lane) indices(left + x + lane, top + y) = values[lane];
+      });
     }
   }
 
  private:
-  int window() const { return 2 * half_ + 1; }
-  float mean_square() const { return static_cast<float>(half_ * (half_ + 1)) / 3; }
-  float* ring_row(int y) { return ring_[3 * ((y + window()) % window())]; }
-  Floats load(int x, int v, int axis) const { return simd::load(rows_[v + half_] + axis * ring_.stride() + x); }
-
-  void read_row(int y) {
-    float* __restrict xs = ring_row(y);
-    float* __restrict ys = xs + ring_.stride();
-    float* __restrict zs = ys + ring_.stride();
-    if (y < 0 || y >= points_.height) {
-      std::fill_n(xs, 2 * ring_.stride() + points_.width, kMissing);
-      return;
-    }
-    const Point* __restrict row = points_.row(y);
-    for (int x = 0; x < points_.width; ++x) {
-      const float nan_unless_valid = 0 * (row[x].x + row[x].y + row[x].z);
-      xs[x] = row[x].x + nan_unless_valid;
-      ys[x] = row[x].y + nan_unless_valid;
-      zs[x] = row[x].z + nan_unless_valid;
-    }
-  }
-
-  // A line's products with 1, t and t² − mean(t²), which are orthogonal on it.
-  template <typename Load>
-  Vector project(const Load& at) const {
-    const Floats middle = at(0);
-    Floats even{}, odd{}, bend{};
+  // Of tⁱ at(t) over the window, for each i below Count.
+  template <int Count, typename At>
+  std::array<Floats, Count> power_sums(const At& at) const {
+    std::array<Floats, Count> sums;
     const int half = half_;
-#pragma GCC unroll 4
-    for (int step = 1; step <= half; ++step) {
-      const auto t = static_cast<float>(step);
+    sums.fill(at(1) + at(-1));
+    for (int power = 1; power < Count; power += 2) sums[power] = at(1) - at(-1);
+    sums[0] += at(0);
+#pragma GCC unroll 2
+    for (int step = 2; step <= half; ++step) {
       const Floats after = at(step), before = at(-step);
-      const Floats rise = (after + before) - 2 * middle;
-      even = step == 1 ? after + before : even + (after + before);
-      odd = step == 1 ? after - before : odd + t * (after - before);
-      bend = step == 1 ? (1 - mean_square()) * rise : bend + (t * t - mean_square()) * rise;
+      float weight = 1;
+#pragma GCC unroll 5
+      for (int power = 0; power < Count; ++power) {
+        sums[power] += weight * (power % 2 == 0 ? after + before : after - before);
+        weight *= static_cast<float>(step);
+      }
     }
-    return {even + middle, odd, bend};
+    return sums;
   }
 
-  void sum_columns(int x) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const Vector sums = project([&](int v) { return load(x, v, axis); });
-      for (int order = 0; order < 3; ++order) simd::store(columns_[3 * axis + order] + x, sums[order]);
-    }
-  }
+  // x and y count from the tile's corner, within its padding.
+  Floats valid(int x, int y) const { return simd::load(&rows_[y + half_].valid[x + half_]); }
+  Floats coordinate(int x, int y, int axis) const { return simd::load(&rows_[y + half_].coordinates[axis][x + half_]); }
 
-  // In a whole window the terms are orthogonal, so the fit is a separable filter.
-  Terms fit_whole(int x) {
-    const auto size = static_cast<float>(window());
-    const float odd_norm = size * mean_square();
-    const float bend_norm = odd_norm * (size * size - 4) / 15;
-    Terms terms;
+  void sum_row(int x, int y, const Vector& origin) {
+    RowSums sums;
+    const float* present = &rows_[y + half_].valid[x + half_];
+    sums.valid = power_sums<5>([&](int u) { return simd::load(present + u); });
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; ++axis) {
-      const auto along_row = [&](int order) {
-        return project([&](int u) { return simd::load(columns_[3 * axis + order] + x + u); });
-      };
-      const Vector level = along_row(0), slope = along_row(1), bend = along_row(2);
-      terms[1][axis] = level[1] * (1 / (size * odd_norm));
-      terms[2][axis] = slope[0] * (1 / (size * odd_norm));
-      terms[3][axis] = level[2] * (1 / (size * bend_norm));
-      terms[4][axis] = slope[1] * (1 / (odd_norm * odd_norm));
-      terms[5][axis] = bend[0] * (1 / (size * bend_norm));
+      const float* values = &rows_[y + half_].coordinates[axis][x + half_];
+      sums.coordinates[axis] =
+          power_sums<3>([&](int u) { return simd::load(values + u) - origin[axis] * simd::load(present + u); });
     }
-    return terms;
+    sums_[y + half_] = sums;
   }
 
-  Terms fit_partial(int x, const Vector& centre) const {
-    quadric::Moments moments{};
-    Terms terms{};
-    for (int u = -half_; u <= half_; ++u) {
-      std::array<Floats, 5> counts{};
-      std::array<Vector, 3> sums{};
-      const int half = half_;
-#pragma GCC unroll 7
-      for (int v = -half; v <= half; ++v) {
-        const Ints valid = simd::is_number(load(x + u, v, 0));
-        const std::array<float, 5> power = powers(v);
-        for (int j = 0; j < 5; ++j) counts[j] += (valid ? simd::splat(1) : Floats{}) * power[j];
-        for (int axis = 0; axis < 3; ++axis) {
-          const Floats offset = valid ? load(x + u, v, axis) - centre[axis] : Floats{};
-          for (int j = 0; j < 3; ++j) sums[j][axis] += offset * power[j];
-        }
-      }
-      const std::array<float, 5> power = powers(u);
-#pragma GCC unroll 5
-      for (int i = 0; i < 5; ++i) {
-#pragma GCC unroll 5
-        for (int j = 0; i + j < 5; ++j) moments[i][j] += power[i] * counts[j];
-      }
-#pragma GCC unroll 6
-      for (int term = 0; term < quadric::kTerms; ++term) {
-        for (int axis = 0; axis < 3; ++axis) {
-          terms[term][axis] += power[quadric::kPowerOfU[term]] * sums[quadric::kPowerOfV[term]][axis];
-        }
-      }
+  // Whether a valid point of this row has a hole in its window.
+  bool beside_hole(int x, int y) const {
+    const auto whole = static_cast<float>((2 * half_ + 1) * (2 * half_ + 1));
+    const RowSums* row = &sums_[y + half_];
+    return simd::any(power_sums<1>([&](int v) { return row[v].valid[0]; })[0] < whole * valid(x, y));
+  }
+
+  Coefficients right_hand_sides(int y, int axis) const {
+    const RowSums* row = &sums_[y + half_];
+    const auto level = power_sums<3>([&](int v) { return row[v].coordinates[axis][0]; });
+    const auto slope = power_sums<2>([&](int v) { return row[v].coordinates[axis][1]; });
+    const auto bend = power_sums<1>([&](int v) { return row[v].coordinates[axis][2]; });
+    return {level[0], slope[0], level[1], bend[0], slope[1], level[2]};
+  }
+
+  void fit_whole(int y) {
+    const auto size = static_cast<float>(2 * half_ + 1);
+    const float mean_square = (size * size - 1) / 12;
+    const float slope_norm = size * size * mean_square;
+    const float bend_norm = slope_norm * (size * size - 4) / 15;
+    for (int axis = 0; axis < 3; ++axis) {
+      const Coefficients sides = right_hand_sides(y, axis);
+      Coefficients& terms = patches_[y][axis];
+      for (const int term : {1, 2}) terms[term] = sides[term] * (1 / slope_norm);
+      for (const int term : {3, 5}) terms[term] = (sides[term] - mean_square * sides[0]) * (1 / bend_norm);
+      terms[4] = sides[4] * (1 / (slope_norm * mean_square));
     }
-    quadric::solve(moments, terms);
-    return terms;
   }
 
-  static std::array<float, 5> powers(int step) {
-    const auto t = static_cast<float>(step);
-    return {1, t, t * t, t * t * t, t * t * t * t};
+  void factorise(int y, quadric::Factors& factors) const {
+    const RowSums* row = &sums_[y + half_];
+    quadric::Moments moments;
+#pragma GCC unroll 5
+    for (int power = 0; power < 5; ++power) moments[power] = power_sums<5>([&](int v) { return row[v].valid[power]; });
+    quadric::factorise(moments, factors);
   }
 
-  Floats fit(int x) {
-    const Vector centre{load(x, 0, 0), load(x, 0, 1), load(x, 0, 2)};
-    const Ints valid = simd::is_number(centre[0]);
-    Terms terms = fit_whole(x);
-    if (simd::any(valid & ~simd::is_number(terms[5][0]))) terms = fit_partial(x, centre);
-    const float rounding = std::numeric_limits<float>::epsilon() / static_cast<float>(half_ * half_);
-    return quadric::shape_index(terms, centre, rounding);
+  void fit_partial(int y, const quadric::Factors& factors) {
+    for (int axis = 0; axis < 3; ++axis) {
+      Coefficients terms = right_hand_sides(y, axis);
+      quadric::solve(factors, terms);
+      for (int term = 1; term < quadric::kTerms; ++term) patches_[y][axis][term] = terms[term];
+    }
   }
 
-  PointGrid points_;
+  // One register wide. Short loops without branches let the CPU overlap the rows' long chains of divisions.
+  template <typename Store>
+  [[gnu::flatten]] void fit_strip(int x, int height, const Store& store) {
+    RowList occupied, whole, partial;
+    // Sums about one of the column's own points keep their precision far from the camera.
+    Vector origin{};
+    for (int y = 0; y < height; ++y) {
+      const simd::Ints present = valid(x, y) > 0;
+      for (int axis = 0; axis < 3; ++axis) origin[axis] = present ? coordinate(x, y, axis) : origin[axis];
+      occupied.add_if(simd::any(present), y);
+    }
+    for (int next = -half_; const int y : occupied.rows()) {
+      for (next = std::max(next, y - half_); next <= y + half_; ++next) sum_row(x, next, origin);
+    }
+    for (const int y : occupied.rows()) {
+      const bool holed = beside_hole(x, y);
+      partial.add_if(holed, y);
+      whole.add_if(!holed, y);
+    }
+    for (const int y : whole.rows()) fit_whole(y);
+    for (std::span rest = partial.rows(); !rest.empty();) {
+      const size_t count = std::min(rest.size(), factors_.size());
+      for (size_t index = 0; index < count; ++index) factorise(rest[index], factors_[index]);
+      for (size_t index = 0; index < count; ++index) fit_partial(rest[index], factors_[index]);
+      rest = rest.subspan(count);
+    }
+    const float rounding = 4 * std::numeric_limits<float>::epsilon() / static_cast<float>(half_ * half_);
+    for (const int y : occupied.rows()) {
+      const Vector centre{coordinate(x, y, 0), coordinate(x, y, 1), coordinate(x, y, 2)};
+      store(y, valid(x, y) > 0 ? quadric::shape_index(patches_[y], centre, rounding) : simd::splat(kMissing));
+    }
+  }
+
   Half half_;
-  Planes ring_;     // x, y and z of the window's rows.
-  Planes columns_;  // For x, y and z, the three projections of each column.
-  std::array<const float*, kMaxWindow> rows_{};
+  std::array<TileRow, kPaddedHeight> rows_;
+  std::array<RowSums, kPaddedHeight> sums_;
+  std::array<quadric::Patch, kTileHeight> patches_;
+  std::array<quadric::Factors, 4> factors_;
 };
 
 template <typename Half>
 void fit_rows(PointGrid points, Half half, int begin, Image<float>& indices) {
-  RowFitter fitter(points, half, begin);
-  for (int y = begin; y < std::min(begin + kRowsPerTask, points.height); ++y) fitter.fit_row(y, indices.row(y));
+  const auto fitter = std::make_unique<TileFitter<Half>>(half);
+  for (int top = begin; top < std::min(begin + kRowsPerTask, points.height); top += kTileHeight) {
+    for (int left = 0; left < points.width; left += kTileWidth) fitter->fit(points, left, top, indices);
+  }
 }
 
 }  // namespace
