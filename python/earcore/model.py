@@ -36,8 +36,9 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         arrays: dict[str, Any] = {f"{name}/{key}": part[key] for name, part in self.parts.items() for key in part}
+        arrays[_VERSION_KEY] = FORMAT_VERSION
         with open(path, "wb") as file:
-            np.savez(file, **arrays, **{_VERSION_KEY: FORMAT_VERSION})
+            np.savez(file, **arrays)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Model":
