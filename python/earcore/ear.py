@@ -1,12 +1,15 @@
 """An ear that a detector found, and what a user may tell a detector beforehand."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import NDArray
 
 from earcore.arrays import Doubles
 from earcore.scan import Scan
+
+if TYPE_CHECKING:
+    from earcore.template import Template
 
 Side = Literal["left", "right"]
 Pixel = tuple[float, float]
@@ -39,3 +42,5 @@ class Ear:
     origin: x to the back of the head, y down, z into the head. For a right ear the pose holds a reflection."""
     stages: Stages = field(default_factory=dict, repr=False)
     """Named intermediates, filled on request."""
+    template: "Template | None" = field(default=None, repr=False)
+    """The default method's template, which the default detector makes on its way to `quality`."""

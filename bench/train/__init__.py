@@ -1,0 +1,1 @@
+"""Fits the default detector and method. `python -m bench.train --help` says how."""

@@ -1,0 +1,56 @@
+"""The bundled calibration, from simulated people whom no network has seen."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from bench.train.captures import Capture
+from bench.train.datasets import SCANS_PER_PERSON
+from bench.train.views import points_of
+
+from earcore.detectors.model import ModelDetector
+from earcore.ear import Hint
+from earcore.errors import EarNotFound
+from earcore.methods.surface.calibration import SCORES
+from earcore.methods.surface.judge import Judge
+from earcore.methods.surface.recalibration import impostor_pairs, tail_values
+from earcore.model import Model, Part
+from earcore.scan import Scan
+from earcore.template import Template
+
+QUALITY_EDGES = (0, 0.3, 0.45, 0.6, 0.72, 0.82, 1.01)
+LEAST_STRENGTH = -200
+
+
+def detected(captures: list[Capture], model: Model) -> tuple[list[Template], np.ndarray]:
+    """Templates as users get them, and their people."""
+    detector, templates, people = ModelDetector(model), [], []
+    for index, capture in enumerate(captures):
+        try:
+            ear = detector.find(Scan(points_of(capture)), Hint(), False)[0]
+        except EarNotFound:
+            continue
+        templates.append(replace(ear.template, side="right" if capture.other_ear else "left"))
+        people.append(index // SCANS_PER_PERSON)
+    return templates, np.array(people)
+
+
+def _ladder(strengths: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Past the rarest rate measured, it climbs as over the two decades before. True steps shrink, so it errs low."""
+    measured = tail_values(strengths, weights)
+    last = SCORES[len(measured) - 1]
+    slope = (measured[-1] - np.interp(last - 2, SCORES[: len(measured)], measured)) / 2
+    return np.concatenate([[LEAST_STRENGTH], measured[1:], measured[-1] + slope * (SCORES[len(measured) :] - last)])
+
+
+def calibrate(templates: list[Template], people: np.ndarray, model: Model) -> Part:
+    judge, qualities, ladders = Judge(model), [], []
+    for edges in pairwise(QUALITY_EDGES):
+        pairs, weights = impostor_pairs(templates, people, 2000, edges)
+        both = [
+            judge.weigh((replace(a, side="left"), replace(b, side=side)) for a, b in pairs)
+            for side in ("left", "right")
+        ]
+        qualities.append(np.average(both[0].quality, weights=weights))
+        ladders.append([_ladder(evidence.strength, weights) for evidence in both])
+    return {"qualities": np.array(qualities), "strengths": np.array(ladders).swapaxes(0, 1)}

@@ -1,0 +1,41 @@
+"""From an ear's height map to its template: a descriptor, a quality figure, and which cells are skin."""
+
+import numpy as np
+
+from earcore.arrays import Floats
+from earcore.ear import Side
+from earcore.model import Model
+from earcore.networks import TEMPLATE_MAP, load_network, sigmoid
+from earcore.surface import Surface
+from earcore.template import Template
+
+TEMPLATE_SPACING_MM = 0.6
+DESCRIPTOR_LENGTH = 128
+DESCRIPTOR_SCALE = 360.0  # of a unit vector in int8: four standard deviations fit
+TRUST_CELLS = 4
+COARSE_SPACING_MM = (2.0, 4.0)  # quality falls to nothing over this range, which training does not cover
+# How well the descriptor is expected to agree with one from another scan, at quality 0 and at quality 1.
+_AGREEMENT = (0.4, 0.9)
+
+
+class Describer:
+    def __init__(self, model: Model) -> None:
+        self._trunk, self._trust, self._descriptor = (
+            load_network(model, "describer", name) for name in ("trunk", "trust", "descriptor")
+        )
+        self.fingerprint = model.fingerprint("describer")
+
+    def template(self, depth: Floats, spacing_mm: float, side: Side | None) -> Template:
+        features = TEMPLATE_MAP.run(self._trunk, depth)
+        output = self._descriptor.run(features).ravel()
+        direction = output[:DESCRIPTOR_LENGTH]
+        descriptor = np.rint(direction * (DESCRIPTOR_SCALE / np.sqrt(direction @ direction))).clip(-127, 127)
+        blocks = self._trust.run(features).reshape(*features.shape[:2], TRUST_CELLS, TRUST_CELLS)
+        trust = sigmoid(blocks.transpose(0, 2, 1, 3).reshape(depth.shape))
+        quality = _ramp(float(output[DESCRIPTOR_LENGTH]), *_AGREEMENT) * (1 - _ramp(spacing_mm, *COARSE_SPACING_MM))
+        surface = Surface.from_depth(depth, TEMPLATE_MAP.pitch_mm, spacing_mm, trust)
+        return Template("surface", self.fingerprint, side, quality, surface, descriptor.astype(np.int8))
+
+
+def _ramp(value: float, low: float, high: float) -> float:
+    return min(max((value - low) / (high - low), 0.0), 1.0)
