@@ -199,6 +199,17 @@ def test_another_model_brings_the_file_up_to_date_once(path, monkeypatch):
     assert Gallery(path, model=OTHER_MODEL).identify(probe).name == "person 7"
 
 
+def test_a_read_only_gallery_of_another_model_is_recomputed_in_memory(path):
+    enrol(Gallery(path, "toy"), range(5)).close()
+    before, gallery = path.read_bytes(), Gallery(path, model=OTHER_MODEL)
+    with gallery._store.database.reading() as connection:
+        connection.execute("PRAGMA query_only = ON")  # file modes would not stop the superuser
+    assert gallery.identify(ear(3, scan=1)).name == "person 3"
+    with pytest.raises(GalleryError, match="read-only"):
+        gallery.enroll("x", ear(9))
+    assert path.read_bytes() == before
+
+
 def test_programs_with_different_models_share_a_file(path):
     handles = [Gallery(path, "toy"), Gallery(path, model=OTHER_MODEL)]
     for person in range(6):

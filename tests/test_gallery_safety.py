@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import random
+import re
 import signal
 import sqlite3
 import stat
@@ -129,6 +130,15 @@ def test_no_byte_of_a_removed_person_remains(path):
     content = path.read_bytes().replace(bytes(64), b"")
     assert [person for person in removed if any(trace in content for trace in traces(person))] == []
     gallery.check()
+
+
+def test_no_template_lies_in_a_page_whose_rows_sqlite_may_move(path):
+    """Such a move leaves a stale copy too rarely for the test above to see it."""
+    enrol(Gallery(path, "toy"), range(20))
+    content, size = path.read_bytes(), database.PAGE_BYTES
+    starts = [match.start() for match in re.finditer(b"EART", content)]
+    table_leaf = 0x0D
+    assert len(starts) == 20 and all(content[start // size * size] != table_leaf for start in starts)
 
 
 def test_the_space_of_removed_people_is_used_again(path):

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from earcore.scan import Intrinsics, Scan
     from earcore.template import Template
 
-    __version__: str
+__version__ = "0.1.0"
 
 __all__ = [
     "Candidate",
@@ -76,8 +76,6 @@ if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name
     def __getattr__(name: str) -> Any:
         if name == "kernels":
             return import_module("earcore.kernels")
-        if name == "__version__":
-            return import_module("importlib.metadata").version("earcore")
         for module, names in _LAZY.items():
             if name in names:
                 return globals().setdefault(name, getattr(import_module(f"earcore.{module}"), name))

@@ -22,8 +22,8 @@ def add_gallery(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("gallery", metavar="GALLERY", help="the gallery file, such as people.eardb")
 
 
-def add_paths(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="a scan, or a folder to search")
+def add_paths(parser: argparse.ArgumentParser) -> argparse.Action:
+    return parser.add_argument("paths", nargs="+", metavar="PATH", help="a scan, or a folder to search")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,7 @@ _UNNAMED = "whose scan is it? Give --name, or put it in a subfolder that has the
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_gallery(parser)
-    parser.add_argument("paths", nargs="*", metavar="PATH", help="a scan, or a folder to search")
+    common.add_paths(parser).required = False  # nargs="*" would not let an option come before the paths
     names = parser.add_mutually_exclusive_group()
     names.add_argument("--name", help="whose scans they are (default: the subfolder's name, or a UND file's number)")
     names.add_argument("--labels", metavar="CSV", help="a list of files and names, in place of PATH")

@@ -75,10 +75,6 @@ class Database:
         with self.lock:
             self._connection.close()
 
-    @property
-    def writable(self) -> bool:
-        return self.path is None or (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK))
-
     def version(self) -> tuple[int, int]:
         """Differs after any change, by this connection or another."""
         with self.lock:

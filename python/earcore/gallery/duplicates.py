@@ -8,6 +8,7 @@ import numpy as np
 
 from earcore.arrays import Indices
 from earcore.gallery.snapshot import Snapshot
+from earcore.kernels import shortlist
 from earcore.methods import Method
 from earcore.results import Candidate
 from earcore.template import Template
@@ -38,11 +39,9 @@ def earlier_matches(
 
 
 def _nearest_rows(snapshot: Snapshot, ears: Sequence[Stored], threads: int) -> Indices:
+    """By inner product, best first."""
     features, probes = snapshot.features, np.stack([ear.template.features for ear in ears])
     count = min(_NEAREST_ROWS, len(features))
     if features.dtype == np.int8:
-        from earcore.kernels import shortlist
-
-        return shortlist(features, probes, count, threads)[0]
-    distances = np.einsum("ij,ij->i", features, features) - 2 * probes @ features.T
-    return np.argsort(distances, axis=1)[:, :count]
+        return shortlist(features, probes, count, threads).rows
+    return np.stack([np.argsort(-(features @ probe))[:count].copy() for probe in probes])

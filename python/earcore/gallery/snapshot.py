@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -15,7 +14,7 @@ from earcore.gallery.tables import Missing, Tables
 from earcore.methods import Method, Searcher
 from earcore.template import Template
 
-_CACHED_ITEMS = 8192  # about 90 MB of templates
+_CACHED_ITEMS = 1024  # about 11 MB of templates
 _Value = TypeVar("_Value")
 
 
@@ -68,15 +67,7 @@ class Snapshot:
 
     def templates(self, rows: Sequence[int]) -> list[Template]:
         entries: list[int] = self.entries[np.asarray(rows, np.intp)].tolist()
-
-        def read(tables: Tables, entry: int) -> Template:
-            template = tables.template(entry)
-            if template.fingerprint == self._method.fingerprint:
-                return template
-            features = self.features[rows[entries.index(entry)]].copy()
-            return replace(template, fingerprint=self._method.fingerprint, features=features)
-
-        return self._cached(self._templates, entries, read)
+        return self._cached(self._templates, entries, self._current)
 
     def names(self, people: list[int]) -> list[str]:
         return self._cached(self._names, people, Tables.name)
@@ -85,11 +76,9 @@ class Snapshot:
         """Breaks the cycle with the searcher, so that the memory is freed as soon as the last search ends."""
         self._searcher = None
 
-    def store(self, tables: Tables) -> None:
-        """Writes the recomputed features to the file, unless it has changed since."""
-        if tables.state == self._state:
-            rows = np.rec.fromarrays([self.entries, self.people, self.features], self.layout.row_type)
-            tables.replace_rows(self.layout, rows)
+    def _current(self, tables: Tables, entry: int) -> Template:
+        template = tables.template(entry)
+        return template if template.fingerprint == self._method.fingerprint else self._method.refresh(template)
 
     def _read(self, tables: Tables, previous: "Snapshot | None") -> _Columns:
         state = self._state
@@ -107,12 +96,9 @@ class Snapshot:
 
     def _recomputed(self, tables: Tables, previous: "Snapshot | None") -> _Columns:
         known = dict(zip(previous.entries.tolist(), previous.features, strict=True)) if previous else {}
-        rows = np.concatenate([rows[["entry", "person"]].copy() for _, rows in tables.blocks.changed_since(0)])
-        features = [
-            known[entry] if entry in known else self._method.refresh(tables.template(entry)).features
-            for entry in rows["entry"].tolist()
-        ]
-        return _Columns(rows["entry"].copy(), rows["person"].copy(), np.stack(features))
+        entries, people = zip(*tables.owners(), strict=True)
+        features = [known[entry] if entry in known else self._current(tables, entry).features for entry in entries]
+        return _Columns(np.array(entries, np.int64), np.array(people, np.int64), np.stack(features))
 
     def _cached(self, cache: dict[int, _Value], keys: list[int], read: Callable[[Tables, int], _Value]) -> list[_Value]:
         try:

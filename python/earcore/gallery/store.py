@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-import numpy as np
-
 from earcore.errors import GalleryError
 from earcore.gallery.database import Database
 from earcore.gallery.snapshot import Snapshot, Stale
@@ -47,9 +45,7 @@ class Store:
     def add(self, method: Method, named: Sequence[tuple[str, Template]]) -> list[tuple[int, int, bool]]:
         """As `Tables.add`. All are on the disk when it returns, or none."""
         with self.writing() as tables:
-            if tables.state.fingerprint != method.fingerprint:
-                self._adopt_model(method, tables, named[0][1])
-            tables.state.check_features(template for _, template in named)
+            tables.bring_up_to_date(method)
             outcomes = tables.add(named)
             if tables.state.rows > (method.capacity or math.inf):
                 raise GalleryError(
@@ -58,25 +54,24 @@ class Store:
                 )
             return outcomes
 
-    def _adopt_model(self, method: Method, tables: Tables, example: Template) -> None:
-        if tables.state.rows:
-            Snapshot(self.database, method, tables, self._snapshot).store(tables)
-        else:
-            layout = tables.state.laid_out_for(method.fingerprint, example.features)
-            tables.replace_rows(layout, np.empty(0, layout.row_type))
-
     def _latest(self, method: Method) -> Snapshot | None:
         with self.database.lock:
+            # Only at first, or two programs with different models would rewrite the file in turn for ever.
+            if self._version is None:
+                self._try_to_update(method)
             if self.database.version() != self._version:
-                first = self._version is None
                 with self.reading() as tables:
                     self._hold(Snapshot(self.database, method, tables, self._snapshot) if tables.state.rows else None)
                     self._version = self.database.version()
-                # Only once, or two programs with different models would rewrite the file in turn for ever.
-                if first and self._snapshot and self._snapshot.outdated and self.database.writable:
-                    with suppress(GalleryError), self.writing() as tables:  # a full disk must not stop a search
-                        self._snapshot.store(tables)
             return self._snapshot
+
+    def _try_to_update(self, method: Method) -> None:
+        """If the file is read-only or the disk full, the snapshot recomputes the features in memory instead."""
+        with self.reading() as tables:
+            outdated = tables.state.rows and tables.state.fingerprint != method.fingerprint
+        if outdated:
+            with suppress(GalleryError), self.writing() as tables:
+                tables.bring_up_to_date(method)
 
     def _hold(self, snapshot: Snapshot | None) -> None:
         if self._snapshot is not None:

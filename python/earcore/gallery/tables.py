@@ -8,13 +8,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from earcore.errors import InvalidInput
-from earcore.gallery.blocks import Blocks, Damaged, Rows, State
+from earcore.gallery.blocks import Blocks, Damaged, State
 from earcore.gallery.database import PAGE_BYTES
+from earcore.methods import Method
+from earcore.surface import TRUST_LEVELS
 from earcore.template import Template
 
 # All buckets take three bytes, so that a removed person's row keeps its size and is overwritten in place.
 _FIRST_BUCKET = 1 << 16
 _REMOVED = 2 << 16
+_ROWS_AT_ONCE = 1024
 
 
 class Missing(Damaged):
@@ -51,8 +54,11 @@ class Tables:
         rows = self._execute("SELECT id FROM entries WHERE person = ? ORDER BY id", (person,))
         return [entry for (entry,) in rows]
 
+    def owners(self) -> list[tuple[int, int]]:
+        """The entry and the person of each row."""
+        return self._execute("SELECT id, person FROM entries ORDER BY row").fetchall()
+
     def template(self, entry: int) -> Template:
-        """As it was enrolled, under the model of that day."""
         row = self._execute("SELECT data FROM templates WHERE id = ?", (entry,)).fetchone()
         if row is None:
             raise Missing("a template is missing")
@@ -62,27 +68,21 @@ class Tables:
             raise Damaged(error) from error
 
     def add(self, named: Sequence[tuple[str, Template]]) -> list[tuple[int, int, bool]]:
-        """For each template its entry, its person, and whether it is new. The blocks must be of the same model."""
-        blocks, outcomes = self.blocks, []
-        rows: list[tuple[int, int, object]] = []
+        """For each template its entry, its person, and whether it is new. The gallery must be of the same model."""
+        outcomes = []
+        rows: list[tuple[int, int, Template]] = []
         for name, template in named:
-            person = self.person(name) or self._add_person(name)
-            cells = template.surface.cells
-            bucket = _bucket(cells.tobytes())
-            alike = self._execute("SELECT id FROM entries WHERE person = ? AND bucket = ?", (person, bucket)).fetchall()
-            entry = next((e for (e,) in alike if np.array_equal(self.template(e).surface.cells, cells)), None)
-            is_new = entry is None
-            if entry is None:
-                values = (person, bucket, self.state.rows + len(rows))
-                entry = self._execute("INSERT INTO entries VALUES (NULL, ?, ?, ?)", values).lastrowid or 0
-                self._execute(
-                    "INSERT INTO templates VALUES (?, zeroblob(?), ?)", (entry, PAGE_BYTES, template.to_bytes())
-                )
-                rows.append((entry, person, template.features))
-            outcomes.append((entry, person, is_new))
+            person, shape = self.person(name) or self._add_person(name), _shape(template)
+            values = person, _bucket(shape)
+            alike = self._execute("SELECT id FROM entries WHERE person = ? AND bucket = ?", values).fetchall()
+            known = next((entry for (entry,) in alike if _shape(self.template(entry)) == shape), None)
+            entry = known or self._insert("entries VALUES (NULL, ?, ?, ?)", *values, self.state.rows + len(rows))
+            if known is None:
+                self._insert("templates VALUES (?, zeroblob(?), ?)", entry, PAGE_BYTES, template.to_bytes())
+                rows.append((entry, person, template))
+            outcomes.append((entry, person, known is None))
         if rows:
-            blocks.append(np.array(rows, self.state.row_type))
-            self._save(self.state._replace(rows=self.state.rows + len(rows)))
+            self._append(rows)
         return outcomes
 
     def remove(self, person: int) -> int:
@@ -97,19 +97,28 @@ class Tables:
         self._save(old._replace(rows=old.rows - len(entries), people=old.people - 1, generation=old.generation + 1))
         return len(entries)
 
-    def replace_rows(self, layout: State, rows: Rows) -> None:
-        """Stores the features of another model."""
+    def bring_up_to_date(self, method: Method) -> None:
+        """Recomputes every template from its surface, if they are of another model."""
+        if self.state.fingerprint == method.fingerprint:
+            return
         self._execute("DELETE FROM blocks")
         self._execute("DELETE FROM changes")
-        Blocks(self._connection, layout._replace(rows=0)).append(rows)
-        self._save(layout._replace(generation=layout.generation + 1))
+        owners = self.owners()
+        self._save(State(self.state.method, people=self.state.people, generation=self.state.generation + 1))
+        for first in range(0, len(owners), _ROWS_AT_ONCE):
+            rows = [
+                (*owner, method.refresh(self.template(owner[0]))) for owner in owners[first : first + _ROWS_AT_ONCE]
+            ]
+            updates = ((template.to_bytes(), entry) for entry, _, template in rows)
+            self._connection.executemany("UPDATE templates SET data = ? WHERE id = ?", updates)
+            self._append(rows)
 
     def check(self) -> None:
         """Reads everything. Raises Damaged."""
         (verdict,) = self._execute("PRAGMA integrity_check(1)").fetchone()
         if verdict != "ok":
             raise Damaged(verdict.splitlines()[-1])
-        stored = self._execute("SELECT id, person FROM entries ORDER BY row").fetchall()
+        stored = self.owners()
         blocks = self.blocks.changed_since(0) if self.state.rows else ()
         packed = [pair for _, rows in blocks for pair in rows[["entry", "person"]].tolist()]
         if packed != stored or len(self.counts()) != self.state.people:
@@ -119,12 +128,26 @@ class Tables:
 
     def _add_person(self, name: str) -> int:
         self.state = self.state._replace(people=self.state.people + 1)
-        values = (_bucket(_key(name)), name.encode(errors="surrogatepass"))
-        return self._execute("INSERT INTO people VALUES (NULL, ?, ?)", values).lastrowid or 0
+        return self._insert("people VALUES (NULL, ?, ?)", _bucket(_key(name)), name.encode(errors="surrogatepass"))
+
+    def _insert(self, statement: str, *values: object) -> int:
+        return self._execute(f"INSERT INTO {statement}", values).lastrowid or 0
+
+    def _append(self, rows: Sequence[tuple[int, int, Template]]) -> None:
+        if self.state.fingerprint is None:
+            self.state = self.state.laid_out_for(rows[0][2].fingerprint, rows[0][2].features)
+        self.state.check_features(template for _, _, template in rows)
+        self.blocks.append(np.array([(*owner, template.features) for *owner, template in rows], self.state.row_type))
+        self._save(self.state._replace(rows=self.state.rows + len(rows)))
 
     def _save(self, state: State) -> None:
         self.state = state
         state.write(self._connection)
+
+
+def _shape(template: Template) -> bytes:
+    """The depths without their trust, which a later model may judge otherwise."""
+    return (template.surface.cells | TRUST_LEVELS).astype("<u2", copy=False).tobytes()
 
 
 def _key(name: str) -> bytes:
