@@ -101,7 +101,7 @@ class NumpyDalm:
 class SpamsLasso:
     """LARS on [A, I], with the Gram matrix computed once and a penalty small enough for DALM's objective."""
 
-    PENALTY = 3e-4
+    PENALTY = 1e-3
 
     def __init__(self, dictionary: np.ndarray) -> None:
         self.count = dictionary.shape[1]

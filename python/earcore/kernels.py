@@ -38,7 +38,7 @@ SIMD_LEVEL: str = _core.level
 _PIT_RADIUS_PIXELS = 30
 _PIT_SAMPLES = 150
 _DALM_ITERATIONS = 5000
-_DALM_TOLERANCE = 1e-3
+_DALM_TOLERANCE = 2e-3
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 

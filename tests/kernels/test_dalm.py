@@ -32,7 +32,7 @@ def test_follows_the_reference_step_for_step(shape, error_term):
 
 @pytest.mark.parametrize("error_term", [True, False])
 @pytest.mark.parametrize("scale", [0.01, 1, 100])
-@pytest.mark.parametrize(("options", "gap"), [({}, 2e-2), ({"tolerance": 1e-5, "max_iterations": 50_000}, 1e-3)])
+@pytest.mark.parametrize(("options", "gap"), [({}, 1e-2), ({"tolerance": 1e-5, "max_iterations": 50_000}, 1e-3)])
 def test_reaches_the_optimum_of_the_linear_program(error_term, scale, options, gap):
     dictionary, probes = problem(40, 100, 3)
     dictionary *= scale
