@@ -15,6 +15,19 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(APPEND earcore_flags_avx512 -Wno-maybe-uninitialized -Wno-uninitialized)
 endif()
 
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  message(FATAL_ERROR "earcore needs the vector extensions of gcc or clang. With Visual Studio, pass -T ClangCL.")
+endif()
+
+function(earcore_compile_options target)
+  set(options ${ARGN} -Wall -Wextra)
+  if(MSVC)
+    list(TRANSFORM options PREPEND /clang:)
+    list(APPEND options /utf-8)
+  endif()
+  target_compile_options(${target} PRIVATE ${options})
+endfunction()
+
 find_package(Threads REQUIRED)
 include(${CMAKE_CURRENT_LIST_DIR}/Libdeflate.cmake)
 file(GLOB_RECURSE earcore_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cpp/earcore/*.cpp)
@@ -29,8 +42,7 @@ foreach(level IN LISTS EARCORE_LEVELS)
                                                     ${PROJECT_SOURCE_DIR}/cpp/third_party/fast_float
                                                     ${PROJECT_SOURCE_DIR}/cpp/third_party/nanoflann)
   # Not -ffast-math: NaN marks missing depth.
-  target_compile_options(${core} PRIVATE ${earcore_flags_${level}} -fno-math-errno -fno-trapping-math
-                                         -ffp-contract=fast -Wall -Wextra)
+  earcore_compile_options(${core} ${earcore_flags_${level}} -fno-math-errno -fno-trapping-math -ffp-contract=fast)
   target_compile_definitions(${core} PRIVATE EARCORE_LEVEL="${level}")
   target_link_libraries(${core} PUBLIC Threads::Threads PRIVATE earcore_libdeflate)
 endforeach()

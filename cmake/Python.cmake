@@ -12,7 +12,7 @@ earcore_add_module(_cpu ${PROJECT_SOURCE_DIR}/cpp/bindings/modules/cpu.cpp)
 file(GLOB binding_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cpp/bindings/*.cpp)
 add_library(earcore_bindings OBJECT ${binding_sources})
 target_compile_features(earcore_bindings PRIVATE cxx_std_20)
-target_compile_options(earcore_bindings PRIVATE -Os -Wall -Wextra)
+earcore_compile_options(earcore_bindings -Os)
 target_include_directories(earcore_bindings PRIVATE ${PROJECT_SOURCE_DIR}/cpp)
 target_link_libraries(earcore_bindings PRIVATE pybind11::module)
 

@@ -3,16 +3,27 @@
 
 #include <array>
 
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
 namespace {
 
+// Not __builtin_cpu_supports, which needs a run-time library that clang-cl does not link.
 const char* best_level() {
 #if defined(__x86_64__)
-  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
-                    __builtin_cpu_supports("bmi2");
-  const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
-                      __builtin_cpu_supports("avx512vnni");
-  if (avx2) return avx512 ? "avx512" : "avx2";
+  const auto has = [](unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; };
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !has(ecx, bit_OSXSAVE | bit_AVX | bit_FMA)) return "baseline";
+  if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx)) return "baseline";
+  // The registers that the operating system saves.
+  constexpr unsigned kYmmState = 0x06, kZmmState = 0xe6;
+  unsigned saved = 0;
+  __asm__ volatile("xgetbv" : "=a"(saved), "=d"(edx) : "c"(0));
+  if (has(saved, kYmmState) && has(ebx, bit_AVX2 | bit_BMI | bit_BMI2)) {
+    const bool avx512 = has(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL) && has(ecx, bit_AVX512VNNI);
+    return avx512 && has(saved, kZmmState) ? "avx512" : "avx2";
+  }
 #endif
   return "baseline";
 }
