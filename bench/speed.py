@@ -18,6 +18,7 @@ SECTIONS = {
     "kernels": ("speed_kernels", WARM_HEAP),
     "avx2": ("speed_kernels", {**WARM_HEAP, "EARCORE_SIMD": "avx2"}),
     "shortlist": ("speed_shortlist", {}),
+    "gallery": ("speed_gallery", {}),
 }
 
 
