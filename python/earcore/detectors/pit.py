@@ -26,9 +26,10 @@ EAR_REACH_MM = 50
 EDGE_SLOPES = (0.5, 1.0)
 CONTOUR_REACH_MM = 10.0
 HEAD_SCALE_MM = 16.0
+MOST_TURN_DEGREES = 55.0
 CLUSTERS_TRIED = 6
-LEAST_LIKENESS = 0.3
-SURE_LIKENESS = 0.7
+LEAST_LIKENESS = 0.33
+SURE_LIKENESS = 0.62
 
 
 class _Found(NamedTuple):
@@ -108,7 +109,8 @@ class PitDetector:
         flat = kernels.icp2d(self._contour[1:], near, tolerance=0.02, max_distance=CONTOUR_REACH_MM)
         pose = shift(*(pit + flat.translation), np.nanmean(around))
         pose[:2, :2] = flat.rotation
-        return self._mean.register(skin, pose)
+        fit = self._mean.register(skin, pose)
+        return fit if fit.pose.diagonal().min() > np.cos(np.radians(MOST_TURN_DEGREES)) else None
 
     def _placed(self, pose: Doubles) -> Doubles:
         placed: Doubles = self._contour @ pose[:2, :2].T + pose[:2, 3]

@@ -3,16 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from earcore import kernels
 from earcore.arrays import Doubles, Floats, Indices
 from earcore.ear import Ear
+from earcore.errors import InvalidInput
 from earcore.methods import Enrolled, Ranking
 from earcore.model import Model, Part
 from earcore.papers import extraction
-from earcore.papers.projection import DIMENSIONS, Projection, fit_projection
+from earcore.papers.projection import DIMENSIONS, Projection, fit_projection, unit
 from earcore.papers.scores import People, best_of, calibrated, fit_scale
 from earcore.surface import Surface
 from earcore.template import Template
@@ -23,6 +25,8 @@ MOST_ROWS = 2000
 """Above this each probe is coded over a shortlist."""
 SHORTLIST_PEOPLE = 60
 SHORTLIST_ROWS = 600
+SIMILARITY_ALLOWANCE = 0.5
+FEWEST_TO_FIT = 60
 TOLERANCE = 1e-2
 
 
@@ -45,7 +49,7 @@ class SparseMethod:
         return replace(template, fingerprint=self.fingerprint, features=features)
 
     def check_enrolment(self, template: Template) -> None:
-        extraction.check_enrolment(template)
+        extraction.check_enrolment(template.quality, template.surface)
 
     def compare(self, probe: Template, references: Sequence[Template]) -> Doubles:
         features = np.reshape([reference.features for reference in references], (-1, DIMENSIONS))
@@ -58,89 +62,94 @@ class SparseMethod:
         return SparseSearcher(enrolled.features, enrolled.people, self._scale)
 
     def _features(self, quality: float, surface: Surface) -> Floats:
-        if not extraction.usable(quality, surface):
-            return np.zeros(DIMENSIONS, np.float32)
-        return self._project(self._extractor.maps(surface))
+        return self._project(self._extractor.maps(surface)) * np.float32(extraction.evidence(quality, surface))
 
 
 class SparseSearcher:
     def __init__(self, features: Floats, people: Indices, scale: Doubles) -> None:
         self._features, self._people, self._scale = features, People(people), scale
-        whole = len(self._people.numbers) >= FEWEST_PEOPLE and len(features) <= MOST_ROWS
-        self._whole = Dictionary(features, self._people) if whole else None
+        self._few = len(self._people.numbers) < FEWEST_PEOPLE
+        self._whole = None if self._few or len(features) > MOST_ROWS else Dictionary(features, people)
 
     def search(self, probes: Sequence[Template], top: int, stranger_rate: float, threads: int) -> list[Ranking]:
         vectors = np.array([probe.features for probe in probes])
         similarities = vectors @ self._features.T
-        if len(self._people.numbers) < FEWEST_PEOPLE:
+        if self._few:
             return [self._people.rank(row, top, stranger_rate) for row in calibrated(similarities, self._scale)]
         if self._whole:
             codes = self._whole.code(vectors, threads)
         else:
-            codes = [self._code_shortlist(*pair, top) for pair in zip(vectors, similarities, strict=True)]
+            pairs = zip(vectors, similarities, strict=True)
+            codes = [self._shortlist(row, top).code(vector[None], 1)[0] for vector, row in pairs]
         return [self._rank(*pair, top, stranger_rate) for pair in zip(codes, similarities, strict=True)]
 
-    def _code_shortlist(self, vector: Floats, similarities: Floats, top: int) -> "Code":
-        """Over the people with the most similar scans. Where they have too many scans, over each one's best."""
-        best = self._people.reduce(np.maximum, similarities)
+    def _shortlist(self, similarities: Floats, top: int) -> "Dictionary":
+        """The people with the most similar scans. If they have too many scans, then each one's best."""
+        people = self._people
+        best = people.reduce(np.maximum, similarities)
         chosen = np.argsort(-best, kind="stable")[: max(SHORTLIST_PEOPLE, top)]
-        rows = np.flatnonzero(np.isin(self._people.of_rows, chosen))
-        behind = best[self._people.of_rows[rows]] - similarities[rows]
+        rows = np.flatnonzero(np.isin(people.of_rows, chosen))
+        behind = best[people.of_rows[rows]] - similarities[rows]
         rows = rows[np.argsort(behind, kind="stable")[: SHORTLIST_ROWS + len(chosen)]]
-        return Dictionary(self._features[rows], People(self._people.numbers[self._people.of_rows[rows]])).code(
-            vector[None], threads=1
-        )[0]
+        return Dictionary(self._features[rows], people.numbers[people.of_rows[rows]])
 
     def _rank(self, code: "Code", similarities: Floats, top: int, stranger_rate: float) -> Ranking:
         order = np.argsort(code.residuals, kind="stable")[:top]
-        people, first = code.people, order[0]
-        own = self._people.numbers[self._people.of_rows] == people.numbers[first]
-        score = calibrated(similarities[own], self._scale).max()
-        decades = -math.log10(stranger_rate)
-        if self._whole:
-            accepted = score >= decades - 1 and code.concentration(first) >= stranger_concentration(
-                people.counts, first, decades
-            )
-        else:
-            accepted = score >= decades + math.log10(len(self._features))
-        return Ranking(people.numbers[order], 1 - code.residuals[order], bool(accepted))
+        numbers, first = code.people.numbers[order], int(order[0])
+        own = self._people.of_rows == np.searchsorted(self._people.numbers, numbers[0])
+        score, decades = calibrated(similarities[own], self._scale).max(), -math.log10(stranger_rate)
+        concentrated = code.concentration(first) >= stranger_concentration(code.people.counts, first, decades)
+        # The index alone would name a gallery's only blurred ear for any blurred probe, and a patch of cheek for
+        # another. Nor does it see the chances that a stranger had among the rows outside a shortlist.
+        similar = score >= decades - SIMILARITY_ALLOWANCE + max(math.log10(len(self._features) / MOST_ROWS), 0)
+        return Ranking(numbers, 1 - code.residuals[order], bool(concentrated and similar))
 
 
-class Code:
-    def __init__(self, people: People, residuals: Doubles, weights: Doubles) -> None:
-        self.people, self.residuals, self.weights = people, residuals, weights
+class Code(NamedTuple):
+    people: People
+    residuals: Doubles
+    weights: Doubles
+    """The ℓ1 norm of each person's coefficients."""
 
     def concentration(self, person: int) -> float:
-        """Wright's sparsity concentration index: 1 if this person holds all the weight, 0 if it is spread evenly."""
+        """Wright's index: 1 if this person holds all the weight, 0 if it is spread evenly."""
         count = len(self.weights)
         return float((count * self.weights[person] / max(self.weights.sum(), 1e-9) - 1) / (count - 1))
 
 
 class Dictionary:
-    def __init__(self, features: Floats, people: People) -> None:
-        self._features, self._people, self._solver = features, people, kernels.Dalm(features.T)
+    def __init__(self, features: Floats, people: Indices) -> None:
+        self._atoms, self._people = unit(features), People(people)
+        self._solver = kernels.Dalm(self._atoms.T)
 
     def code(self, vectors: Floats, threads: int) -> list[Code]:
-        """Equations 7 and 8. Residuals are shares of the probe without its error term."""
-        solution = self._solver.solve(vectors.T, tolerance=TOLERANCE, threads=threads)
+        """Equations 7 and 8. A residual is a share of the probe without its error term."""
+        probes = unit(vectors)
+        solution = self._solver.solve(probes.T, tolerance=TOLERANCE, threads=threads)
         codes = []
-        for x, cleaned in zip(solution.x.T, vectors - solution.error.T, strict=True):
-            explained = self._people.reduce(np.add, x[:, None] * self._features)
-            residuals = (np.linalg.norm(cleaned - explained, axis=1) + 1e-6) / (np.linalg.norm(cleaned) + 1e-6)
-            codes.append(Code(self._people, residuals.astype(np.float64), self._people.reduce(np.add, np.abs(x))))
+        for x, cleaned in zip(solution.x.T, probes - solution.error.T, strict=True):
+            left = cleaned - self._people.reduce(np.add, x[:, None] * self._atoms)
+            residuals = (np.linalg.norm(left, axis=1).astype(np.float64) + 1e-6) / (np.linalg.norm(cleaned) + 1e-6)
+            codes.append(Code(self._people, residuals, self._people.reduce(np.add, np.abs(x))))
         return codes
 
 
 def stranger_concentration(counts: Indices, person: int, decades: float) -> float:
+    """The index that one stranger in 10^decades reaches, in a gallery with these numbers of scans a person.
+
+    Fitted to simulated galleries of 30 to 300 people with 1 to 9 scans each.
+    """
     median = 1.75 * len(counts) ** -0.67 * counts.mean() ** -0.48
-    return float(median * (0.95 + 0.55 * decades) * max(counts[person] / counts.mean(), 1) ** 0.5)
+    return float(median * (0.85 + 0.5 * decades) * max(counts[person] / counts.mean(), 1) ** 0.5)
 
 
-def fit_sparse(templates: Sequence[Template], names: Sequence[str], model: Model) -> Part:
+def fit_sparse(surfaces: Sequence[Surface], names: Sequence[str], model: Model) -> Part:
     """The scale comes from people whom the projection was not fitted on."""
     extractor = extraction.Extractor(model)
-    maps = np.array([extractor.maps(template.surface) for template in templates])
+    maps = np.array(list(map(extractor.maps, surfaces)))
     people = np.unique(names, return_inverse=True)[1]
+    if np.count_nonzero(np.bincount(people) > 1) < FEWEST_TO_FIT:
+        raise InvalidInput(f"it needs two or more usable scans of each of {FEWEST_TO_FIT} people")
     impostors = []
     for held_out in (people % 2 == 0, people % 2 == 1):
         project = Projection(fit_projection(maps[~held_out], people[~held_out]))

@@ -29,9 +29,11 @@ class Example(NamedTuple):
     """From the pit, as a left ear."""
 
     @classmethod
-    def of(cls, scan: Scan, side: Side, pit: Pixel, box: Box) -> "Example":
-        patch = Patch.of_range_image(scan, box)
+    def of(cls, scan: Scan, side: Side | None, pit: Pixel, box: Box) -> "Example":
+        """With no `side`, the pit is taken to lie in the half of the box that is nearer to the face."""
+        side = side or ("left" if 2 * pit[0] < box[0] + box[2] else "right")
         image = RangeImage.of(scan, "pit")
+        patch = Patch.of_range_image(scan, box)
         box_mm = (np.array(box) - np.tile(pit, 2)) * patch.spacing_mm
         if side == "right":
             box_mm[[0, 2]] = -box_mm[[2, 0]]

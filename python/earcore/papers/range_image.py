@@ -17,6 +17,8 @@ HEAD_DEPTH_MM = 220.0
 NEAR_SIDE_MM = 100.0
 PIXEL_RANGE_MM = (0.02, 3.0)
 WIDEST_VIEW_MM = 2500.0
+FLAT_MM = 0.15
+"""A `bend` below this is noise."""
 HOLE_REACH_MM = 10.0
 HAIR_ROUGHNESS_MM = 0.3
 NOISE_FACTOR = 1.5
@@ -101,6 +103,11 @@ class RangeImage:
         if self.mirrored:
             cells[..., 0] = self.depth.shape[1] - 1 - cells[..., 0]
         return cells
+
+
+def bend(depth: Floats, scale_cells: float) -> Floats:
+    """How far the surface round each cell is from flat."""
+    return core.smooth(np.abs(depth - core.smooth(depth, scale_cells, 0.0)), scale_cells / 2, 0.0)
 
 
 def hair_mask(depth: Floats) -> Mask:

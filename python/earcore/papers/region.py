@@ -1,5 +1,6 @@
 """The ear region: a scan resampled in the template's frame (Ding, Zhang and Li, section 2.1.2)."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ SPIKE_MM = 2.0
 SKIN_SCALE_MM = 1.2
 RELIEF_SCALE_MM = 5.0
 RELIEF_LIMIT_MM = 3.0
+FAINT_RELIEF_MM = 0.5
 SCALES_MM = np.repeat(np.float32([8, 5]), [4, 8])
 PATCH_RADIUS_MM = 65.0
 EAR_RADIUS_MM, EAR_AREA_MM2 = 25.0, 2500.0
@@ -32,7 +34,7 @@ MIRROR = np.diag([-1.0, 1.0, 1.0, 1.0])
 class Fit(NamedTuple):
     pose: Doubles
     likeness: float
-    """The correlation between the relief of the surface and that of the mean ear."""
+    """The correlation between the relief of the surface and that of the mean ear; less if it is faint."""
 
 
 def shift(x: float, y: float, z: float) -> Doubles:
@@ -84,7 +86,8 @@ class MeanEar:
         x, y = np.rint((pose[:2, :3] @ self._points.T + pose[:2, 3:]) / skin.pitch_mm).astype(np.intp)
         found = skin.relief.take(np.ravel_multi_index((y, x), skin.relief.shape, mode="clip"))
         found = np.where(np.isnan(found), 0, found.clip(-RELIEF_LIMIT_MM, RELIEF_LIMIT_MM))
-        return Fit(pose, float(found @ self._relief / (np.linalg.norm(found) + 1.0)))
+        strength = math.sqrt(found @ found + len(found) * FAINT_RELIEF_MM**2)
+        return Fit(pose, float(found @ self._relief) / strength)
 
 
 class Patch(NamedTuple):

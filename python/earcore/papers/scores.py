@@ -10,8 +10,8 @@ from earcore.errors import InvalidInput
 from earcore.methods import Ranking
 
 LEAST_PAIRS = 2000
-MARGIN = 0.3
-"""Off every score: the rate may be twice what it was among the fitted scans."""
+MARGIN = 0.4
+"""Off every score: the rate may be 2.5 times what it was among the fitted scans."""
 
 
 def fit_scale(impostors: NDArray[np.floating]) -> Doubles:
@@ -20,10 +20,10 @@ def fit_scale(impostors: NDArray[np.floating]) -> Doubles:
         raise InvalidInput(f"a calibration needs {LEAST_PAIRS:,} pairs of different people, not {len(impostors):,}")
     scores = np.append(math.log10(2), np.arange(1, math.log10(len(impostors)) - 1.2, 0.5))
     similarities = np.quantile(impostors, 1 - 10**-scores)
-    last = scores[-1] + (1 - similarities[-1]) / (similarities[-1] - similarities[-3])
     if not (np.diff(similarities, append=1) > 0).all():
         raise InvalidInput("scans of different people are identical; are the names right?")
-    return np.array([[-1, *similarities, 1], [0, *(scores - MARGIN), last - MARGIN]])
+    last = scores[-1] + (1 - similarities[-1]) / (similarities[-1] - similarities[-3])
+    return np.array([[-1, *similarities, 1], [0, scores[0] / 2, *(scores[1:] - MARGIN), last - MARGIN]])
 
 
 def calibrated(similarities: NDArray[np.floating], scale: Doubles) -> Doubles:
