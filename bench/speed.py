@@ -17,6 +17,10 @@ WARM_HEAP = dict.fromkeys(["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"], 
 SECTIONS = {
     "kernels": ("speed_kernels", WARM_HEAP),
     "avx2": ("speed_kernels", {**WARM_HEAP, "EARCORE_SIMD": "avx2"}),
+    "reading": ("speed_reading", WARM_HEAP),
+    "answer": ("speed_answer", {}),
+    "stages": ("speed_stages", {}),
+    "commands": ("speed_commands", {}),
     "shortlist": ("speed_shortlist", {}),
     "gallery": ("speed_gallery", {}),
 }

@@ -7,14 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 from bench import speed_peers as peers
-from bench.speed_common import DATA, best_times, milliseconds, print_table, speedup, truth
+from bench.speed_common import DATA, LEAST_SPEEDUP, SCALES, Scans, best_times, milliseconds, print_table, speedup
 from tests.reference import kernels as reference
 
-import earcore
 from earcore import kernels
 
-SCALES = (0.1, 1, 10)
-LEAST_SPEEDUP = 2
 J2_FEATURES = DATA / "und_j2_features.npz"
 
 
@@ -30,26 +27,6 @@ class Race(NamedTuple):
     ours: Entrant
     peers: list[Entrant]
     calls: int = 1
-
-
-class Scans:
-    """Simulated laser scans. A tenth is the part around the ear, and ten times is ten scans side by side."""
-
-    def __init__(self, folder: Path) -> None:
-        rows = truth(folder, "gallery")[:10]
-        self.grids = [earcore.read_scan(folder / row["file"]).points for row in rows]
-        self.pit = int(float(rows[0]["pit_x"])), int(float(rows[0]["pit_y"]))
-
-    def grid(self, scale: float) -> np.ndarray:
-        x, y = self.pit
-        if scale < 1:
-            return self.grids[0][y - 76 : y + 76, x - 101 : x + 101].copy()
-        return self.grids[0] if scale == 1 else np.vstack([np.hstack(self.grids[:5]), np.hstack(self.grids[5:])])
-
-    def around_the_ear(self, count: int) -> np.ndarray:
-        v, u = np.nonzero(np.isfinite(self.grids[0][..., 2]))
-        nearest = np.sort(np.argsort(np.hypot(u - self.pit[0], v - self.pit[1]))[:count])
-        return self.grids[0][v[nearest], u[nearest]]
 
 
 def pit_sampling(scans: Scans, scale: float) -> Iterator[Race]:
