@@ -136,7 +136,8 @@ step_aarch64() {
   printf '#!/bin/sh\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu "%s" "$@"\n' "$work/arm/bin/python3.11" >arm/emulated
   chmod +x arm/emulated
   CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ cmake_module aarch64 -DCMAKE_SYSTEM_NAME=Linux \
-    -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DPython_EXECUTABLE="$work/arm/emulated"
+    -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DPython_EXECUTABLE="$work/arm/emulated" \
+    -DPython_INCLUDE_DIR="$work/arm/include/python3.11" -DPYBIND11_USE_CROSSCOMPILING=OFF
   PYTHONPATH=$work/aarch64 kernel_tests arm/emulated
 }
 
