@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(earcore VERSION 0.1.0 LANGUAGES C CXX)
 
-option(EARCORE_PYTHON "Build the Python extension modules" ${SKBUILD})
+option(EARCORE_PYTHON "Build the Python extension modules" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
