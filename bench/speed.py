@@ -20,6 +20,7 @@ SECTIONS = {
     "reading": ("speed_reading", WARM_HEAP),
     "answer": ("speed_answer", {}),
     "stages": ("speed_stages", {}),
+    "sparse": ("speed_sparse", WARM_HEAP),
     "commands": ("speed_commands", {}),
     "shortlist": ("speed_shortlist", {}),
     "gallery": ("speed_gallery", {}),

@@ -7,6 +7,7 @@
 #include "earcore/papers/components.hpp"
 #include "earcore/papers/edges.hpp"
 #include "earcore/papers/height_map.hpp"
+#include "earcore/papers/profile.hpp"
 #include "earcore/papers/range_image.hpp"
 #include "earcore/papers/region_growing.hpp"
 
@@ -56,6 +57,12 @@ void bind_images(py::module_& module) {
 }
 
 void bind_regions(py::module_& module) {
+  module.def("nose_tip", [](Floats depth, float face_width, float nose_range) {
+    return nose_tip(as_image(depth), face_width, nose_range);
+  });
+  module.def("sector", [](Floats depth, std::array<int, 2> nose, float half_angle, float nearest, float farthest) {
+    return to_array(sector(as_image(depth), nose, half_angle, nearest, farthest));
+  });
   module.def("dilate", [](Bytes mask, uint8_t radius) {
     return to_array(without_gil([&] { return dilate(as_image(mask), radius); }));
   });

@@ -60,6 +60,6 @@ def _parsed(label: Label, mark: str) -> LabelledScan:
     if side not in _SIDES:
         raise InvalidInput(f"side must be left, right or none, not {side!r}")
     hint = checked_hint(numbers(*PIT_COLUMNS), numbers(*BOX_COLUMNS), _SIDES[side])  # type: ignore[arg-type]
-    [pixel_mm] = numbers("pixel_mm") or [None]
+    pixel_mm = next(iter(numbers("pixel_mm") or ()), None)
     role = label.columns.get("role", "").lower()
     return LabelledScan(label.path, label.name, role, hint.side, hint.pit, hint.box, pixel_mm, side == "none")

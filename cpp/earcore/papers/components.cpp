@@ -1,66 +1,94 @@
 #include "earcore/papers/components.hpp"
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <cmath>
+#include <iterator>
 #include <numbers>
 
 namespace earcore::papers {
 namespace {
 
-struct Pixel {
-  int x, y;
+// The pixels [first, last) of one row. Runs that touch are joined in a tree, whose root is the first of them.
+struct Run {
+  int y, first, last;
+  size_t parent;
 };
 
-Component describe(const std::vector<Pixel>& pixels) {
-  const auto [left, right] = std::ranges::minmax(pixels, {}, &Pixel::x);
-  const auto [top, bottom] = std::ranges::minmax(pixels, {}, &Pixel::y);
-  const auto area = static_cast<double>(pixels.size());
-  double x = 0;
-  double y = 0;
-  for (const Pixel pixel : pixels) {
-    x += pixel.x;
-    y += pixel.y;
-  }
-  x /= area;
-  y /= area;
-  double a_minus_c = 0;
-  double b = 0;
-  for (const Pixel pixel : pixels) {
-    const double across = pixel.x - x;
-    const double up = y - pixel.y;
-    a_minus_c += across * across - up * up;
-    b += 2 * across * up;
-  }
-  const double angle = 0.5 * std::atan2(b, a_minus_c);
-  const auto single = [](double value) { return static_cast<float>(value); };
-  return {single(area),   single(x),     single(y),       single(angle < 0 ? angle + std::numbers::pi : angle),
-          single(left.x), single(top.y), single(right.x), single(bottom.y)};
+size_t root_of(std::vector<Run>& runs, size_t run) {
+  while (runs[run].parent != run) run = runs[run].parent = runs[runs[run].parent].parent;
+  return run;
 }
+
+std::vector<Run> joined_runs(Mask mask) {
+  std::vector<Run> runs;
+  size_t above = 0;
+  for (int y = 0; y < mask.height; ++y) {
+    const size_t row_start = runs.size();
+    const uint8_t* row = mask.row(y);
+    const uint8_t* end = row + mask.width;
+    const auto next_set = [&](const uint8_t* from) { return std::find_if(from, end, [](uint8_t on) { return on; }); };
+    for (const uint8_t* first = next_set(row); first != end; first = next_set(row + runs.back().last)) {
+      const Run run{y, static_cast<int>(first - row), static_cast<int>(std::find(first, end, 0) - row), runs.size()};
+      runs.push_back(run);
+      while (above < row_start && runs[above].last < run.first) ++above;
+      for (size_t other = above; other < row_start && runs[other].first <= run.last; ++other) {
+        const size_t theirs = root_of(runs, other);
+        const size_t ours = root_of(runs, runs.size() - 1);
+        runs[std::max(theirs, ours)].parent = std::min(theirs, ours);
+      }
+    }
+    above = row_start;
+  }
+  return runs;
+}
+
+class Moments {
+ public:
+  void add(const Run& run) {
+    const double length = run.last - run.first;
+    const double x = 0.5 * (run.first + run.last - 1);
+    const double y = run.y;
+    area_ += length;
+    x_ += length * x;
+    y_ += length * y;
+    xx_ += length * (x * x + (length * length - 1) / 12);
+    xy_ += length * x * y;
+    yy_ += length * y * y;
+    box_ = {std::min(box_[0], run.first), std::min(box_[1], run.y), std::max(box_[2], run.last - 1), run.y};
+  }
+
+  // Equations 4 to 8, in which y points up.
+  Component component() const {
+    const double a_minus_c = xx_ - yy_ - (x_ * x_ - y_ * y_) / area_;
+    const double angle = 0.5 * std::atan2(2 * (x_ * y_ / area_ - xy_), a_minus_c);
+    const auto single = [](double value) { return static_cast<float>(value); };
+    return {
+        single(area_),   single(x_ / area_), single(y_ / area_), single(angle < 0 ? angle + std::numbers::pi : angle),
+        single(box_[0]), single(box_[1]),    single(box_[2]),    single(box_[3])};
+  }
+
+ private:
+  double area_ = 0, x_ = 0, y_ = 0, xx_ = 0, xy_ = 0, yy_ = 0;
+  std::array<int, 4> box_{INT_MAX, INT_MAX, 0, 0};
+};
 
 }  // namespace
 
 Labelling label(Mask mask) {
+  std::vector<Run> runs = joined_runs(mask);
   Labelling result{Image<int32_t>(mask.width, mask.height), {}};
-  std::vector<Pixel> pixels;
-  const auto claim = [&](int x, int y) {
-    if (mask(x, y) == 0 || result.labels(x, y) != 0) return false;
-    result.labels(x, y) = static_cast<int32_t>(result.components.size()) + 1;
-    pixels.push_back({x, y});
-    return true;
-  };
-  for (int row = 0; row < mask.height; ++row) {
-    for (int column = 0; column < mask.width; ++column) {
-      if (!claim(column, row)) continue;
-      for (size_t next = 0; next < pixels.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows meanwhile
-        const Pixel pixel = pixels[next];
-        for (int y = std::max(pixel.y - 1, 0); y < std::min(pixel.y + 2, mask.height); ++y) {
-          for (int x = std::max(pixel.x - 1, 0); x < std::min(pixel.x + 2, mask.width); ++x) claim(x, y);
-        }
-      }
-      result.components.push_back(describe(pixels));
-      pixels.clear();
-    }
+  std::vector<Moments> moments;
+  for (size_t index = 0; index < runs.size(); ++index) {
+    const Run& root = runs[root_of(runs, index)];
+    const Run& run = runs[index];
+    if (&root == &run) moments.emplace_back();
+    const auto number = &root == &run ? static_cast<int32_t>(moments.size()) : result.labels(root.first, root.y);
+    std::fill(result.labels.row(run.y) + run.first, result.labels.row(run.y) + run.last, number);
+    moments[number - 1].add(run);
   }
+  std::ranges::transform(moments, std::back_inserter(result.components), &Moments::component);
   return result;
 }
 

@@ -1,7 +1,9 @@
 #include "earcore/papers/range_image.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
 #include <vector>
 
 #include "earcore/base/error.hpp"
@@ -39,19 +41,25 @@ std::vector<float> gaussian_taps(float sigma) {
   return taps;
 }
 
-// Four registers at a time, so that the sums do not wait on each other.
-constexpr int kBlock = 4 * simd::kLanes;
+// The values and their weights go through the same taps, two registers of each at a time.
+constexpr int kBlock = 2 * simd::kLanes;
 
-void convolve(const float* from, ptrdiff_t stride, const std::vector<float>& taps, int count, float* to) {
-  for (int x = 0; x < count; x += kBlock) {
-    simd::Floats sums[4] = {};
-    const float* source = from + x;
-    for (const float tap : taps) {
-      for (ptrdiff_t part = 0; part < 4; ++part) sums[part] += tap * simd::load(source + part * simd::kLanes);
-      source += stride;
+struct Block {
+  std::array<simd::Floats, 2> sums, weights;
+};
+
+// `at(tap)` gives the block that a tap multiplies.
+template <typename At>
+Block convolve(std::span<const float> taps, At at) {
+  Block total{};
+  for (size_t tap = 0; tap < taps.size(); ++tap) {
+    const Block block = at(tap);
+    for (size_t half = 0; half < 2; ++half) {
+      total.sums[half] += taps[tap] * block.sums[half];
+      total.weights[half] += taps[tap] * block.weights[half];
     }
-    for (ptrdiff_t part = 0; part < 4; ++part) simd::store(to + x + part * simd::kLanes, sums[part]);
   }
+  return total;
 }
 
 }  // namespace
@@ -107,30 +115,40 @@ Image<float> bin_depth(PointGrid scan, float cell_pixels, float far_mm) {
   return depth;
 }
 
+// In strips one block wide, which stay in the first-level cache between the two passes.
 Image<float> smooth(Depth image, float sigma, float min_support) {
   require(sigma > 0 && sigma < 1000, "sigma is out of range");
   const auto taps = gaussian_taps(sigma);
   const int radius = static_cast<int>(taps.size() / 2);
-  const int width = (image.width + kBlock - 1) / kBlock * kBlock;
-  Image<float> sums(width, image.height + 2 * radius);
-  Image<float> weights(width, image.height + 2 * radius);
-  std::vector<float> values(width + 2 * radius);
-  std::vector<float> valid(width + 2 * radius);
+  Image<float> values(image.width + kBlock + 2 * radius, image.height);
+  Image<float> valid(values.width, values.height);
   for (int y = 0; y < image.height; ++y) {
     const float* row = image.row(y);
+    float* value = values.row(y) + radius;
+    float* weight = valid.row(y) + radius;
     for (int x = 0; x < image.width; ++x) {
-      values[x + radius] = std::isnan(row[x]) ? 0.0F : row[x];
-      valid[x + radius] = std::isnan(row[x]) ? 0.0F : 1.0F;
+      value[x] = std::isnan(row[x]) ? 0.0F : row[x];
+      weight[x] = std::isnan(row[x]) ? 0.0F : 1.0F;
     }
-    convolve(values.data(), 1, taps, width, sums.row(y + radius));
-    convolve(valid.data(), 1, taps, width, weights.row(y + radius));
   }
   Image<float> result(image.width, image.height);
-  for (int y = 0; y < image.height; ++y) {
-    convolve(sums.row(y), width, taps, width, values.data());
-    convolve(weights.row(y), width, taps, width, valid.data());
-    float* row = result.row(y);
-    for (int x = 0; x < image.width; ++x) row[x] = valid[x] > min_support ? values[x] / valid[x] : kMissing;
+  std::vector<Block> strip(image.height + 2 * radius, Block{});
+  for (int left = 0; left < image.width; left += kBlock) {
+    for (int y = 0; y < image.height; ++y) {
+      strip[y + radius] = convolve(taps, [value = &values(left, y), weight = &valid(left, y)](size_t tap) {
+        return Block{{simd::load(value + tap), simd::load(value + tap + simd::kLanes)},
+                     {simd::load(weight + tap), simd::load(weight + tap + simd::kLanes)}};
+      });
+    }
+    for (int y = 0; y < image.height; ++y) {
+      const Block block = convolve(taps, [rows = &strip[y]](size_t tap) { return rows[tap]; });
+      std::array<simd::Floats, 2> means{};
+      for (size_t half = 0; half < 2; ++half) {
+        means[half] =
+            block.weights[half] > min_support ? block.sums[half] / block.weights[half] : simd::splat(kMissing);
+      }
+      std::memcpy(&result(left, y), means.data(), sizeof(float) * std::min(kBlock, image.width - left));
+    }
   }
   return result;
 }

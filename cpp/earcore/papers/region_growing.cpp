@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "earcore/base/error.hpp"
 #include "earcore/base/simd.hpp"
@@ -64,17 +63,24 @@ class IntegralHistogram {
 };
 
 // The first and last lattice lines of each extent that is at least `smallest` and at most `largest` long.
-std::vector<std::pair<int, int>> grown_extents(float first, float last, int lines, int axis, const Growth& growth) {
+std::vector<std::pair<int, int>> grown_extents(float first, float last, int lines, int axis, std::array<int, 2> reach,
+                                               const Growth& growth) {
   const auto line = [&](float pixel) { return static_cast<int>(std::lround(pixel / static_cast<float>(growth.step))); };
-  const int reach = growth.reach / growth.step;
   std::vector<std::pair<int, int>> extents;
-  for (int from = std::max(line(first) - reach, 0); from <= line(first); ++from) {
-    for (int to = std::max(line(last + 1), from + 1); to <= std::min(line(last + 1) + reach, lines); ++to) {
+  for (int from = std::max(line(first) - reach[0] / growth.step, 0); from <= line(first); ++from) {
+    for (int to = std::max(line(last + 1), from + 1); to <= std::min(line(last + 1) + reach[1] / growth.step, lines);
+         ++to) {
       const int length = (to - from) * growth.step;
       if (length >= growth.smallest[axis] && length <= growth.largest[axis]) extents.emplace_back(from, to);
     }
   }
   return extents;
+}
+
+// The helix is an arc that leans back, with its weight towards the back of the head.
+bool opens_left(const Component& seed) {
+  const float weight_to_right = (2 * seed.x - seed.left - seed.right) / (seed.right - seed.left + 1);
+  return weight_to_right + 0.5F * std::cos(seed.angle) > 0;
 }
 
 }  // namespace
@@ -87,8 +93,10 @@ std::vector<Region> grow_regions(ImageView<const uint8_t> bins, std::span<const 
   std::vector<Region> regions;
   for (const Component& seed : components) {
     Region best{seed.left, seed.top, seed.right, seed.bottom, std::numeric_limits<float>::infinity()};
-    const auto across = grown_extents(seed.left, seed.right, histogram.columns, 0, growth);
-    for (const auto& [top, bottom] : grown_extents(seed.top, seed.bottom, histogram.rows, 1, growth)) {
+    const auto sideways = opens_left(seed) ? std::array{growth.reach, 0} : std::array{0, growth.reach};
+    const auto across = grown_extents(seed.left, seed.right, histogram.columns, 0, sideways, growth);
+    for (const auto& [top, bottom] :
+         grown_extents(seed.top, seed.bottom, histogram.rows, 1, {growth.reach, 0}, growth)) {
       for (const auto& [left, right] : across) {
         const float chi_square = histogram.chi_square(left, top, right, bottom);
         if (chi_square < best.chi_square)

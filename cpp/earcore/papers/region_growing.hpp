@@ -16,7 +16,7 @@ struct Region {
 
 struct Growth {
   int step;                     // Pixels between the rectangles tried.
-  int reach;                    // The paper's gamma.
+  int reach;                    // The paper's gamma: how far a rectangle may grow up and towards the face.
   std::array<int, 2> smallest;  // Width and height.
   std::array<int, 2> largest;
 };

@@ -25,6 +25,8 @@ FLAT_BIN, MISSING_BIN = BINS, BINS + 1
 FLAT_SCALE_MM = 2.0
 
 MAXIMUM_QUANTILE = 0.995
+HELIX_STEP_MM = 13.0
+"""A higher maximum comes from a shoulder or a collar."""
 HEAD_SCALE_MM = 6.0
 OUTLINE_SHARE = 0.15
 LEAN_DEGREES = 65
@@ -69,7 +71,7 @@ class HistogramDetector:
         measured = steps[steps > 0]
         if not measured.size:
             raise EarNotFound("the scan has no step edges")
-        edges = core.dilate(steps >= ALPHA * np.quantile(measured, MAXIMUM_QUANTILE), 1)
+        edges = core.dilate(steps >= ALPHA * min(float(np.quantile(measured, MAXIMUM_QUANTILE)), HELIX_STEP_MM), 1)
         labels, components = core.label(edges)
         components = components[_plausible(components, image.depth)]
         bins = _bins(skin)

@@ -1,5 +1,6 @@
 """The detector of Ding, Zhang and Li (section 2.1): from the nose to the ear pit, then a contour template."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -60,8 +61,11 @@ class PitDetector:
 
     def _search(self, image: RangeImage, hint: Hint, keep_stages: bool) -> _Found | None:
         """As for a left profile."""
-        nose = None if hint.pit or hint.box else nose_tip(image.depth)
-        area = image.hinted(hint) if nose is None else sector(image.depth, nose)
+        if hint.pit or hint.box:
+            nose, area = None, image.hinted(hint)
+        else:
+            nose = core.nose_tip(image.depth, FACE_WIDTH_MM, NOSE_RANGE_MM)
+            area = core.sector(image.depth, nose, math.radians(SECTOR_DEGREES), *SECTOR_MM).view(np.bool_)
         rows, columns = np.flatnonzero(area.any(axis=1)), np.flatnonzero(area.any(axis=0))
         if not len(rows):
             return None
@@ -70,10 +74,10 @@ class PitDetector:
         depth = image.depth[window]
         skin = Skin.of(np.where(hair_mask(depth), np.float32(np.nan), depth), 1.0)
         level = skin.depth - core.smooth(skin.depth, HEAD_SCALE_MM, 0.0)
-        candidates = kernels.pit_candidates(level, PIT_RADIUS_MM, PIT_SAMPLES)
+        candidates = kernels.pit_candidates(level, PIT_RADIUS_MM, PIT_SAMPLES).astype(np.int64)
         candidates = candidates[area[window][candidates[:, 1], candidates[:, 0]]]
         pits = [image.to_cells(hint.pit) - corner] if hint.pit else cluster_pits(candidates, skin.relief)
-        edges = np.argwhere(core.canny(skin.depth, *EDGE_SLOPES))[:, ::-1]
+        edges = core.canny(skin.depth, *EDGE_SLOPES).view(np.bool_)
 
         best = None
         for pit in pits[:CLUSTERS_TRIED]:
@@ -88,7 +92,7 @@ class PitDetector:
         stages: Stages = {}
         if keep_stages:
             edge_map = np.zeros(image.depth.shape, bool)
-            edge_map[window][edges[:, 1], edges[:, 0]] = True
+            edge_map[window] = edges
             stages = {
                 "sector": image.panel(np.where(area, image.depth, np.nan)),
                 "edges": image.panel(edge_map),
@@ -96,21 +100,29 @@ class PitDetector:
                 "contour": image.to_pixels(self._placed(best.pose)),
             }
             if nose is not None:
-                stages["nose tip"] = image.to_pixels(nose[None])
+                stages["nose tip"] = image.to_pixels(np.array([nose]))
         return _Found(image, best, stages)
 
-    def _align(self, pit: Doubles, edges: Indices, skin: Skin) -> Fit | None:
+    def _align(self, pit: Doubles, edges: Mask, skin: Skin) -> Fit | None:
         """Pit on pit, then the contour on the edges, then the mean ear on the surface."""
-        near = edges[np.abs(edges - pit).max(axis=1) < EAR_REACH_MM] - pit
-        x, y = np.rint(pit).astype(int)
+        x, y = map(round, pit.tolist())
+        left, top = max(x - EAR_REACH_MM, 0), max(y - EAR_REACH_MM, 0)
+        near = edges[top : y + EAR_REACH_MM, left : x + EAR_REACH_MM]
+        rows, columns = np.divmod(np.flatnonzero(near), near.shape[1])
         around = skin.depth[max(y - 6, 0) : y + 7, max(x - 6, 0) : x + 7]
-        if len(near) < len(self._contour) or np.isnan(around).all():
+        around = around[np.isfinite(around)]
+        if len(rows) < len(self._contour) or not len(around):
             return None
-        flat = kernels.icp2d(self._contour[1:], near, tolerance=0.02, max_distance=CONTOUR_REACH_MM)
-        pose = shift(*(pit + flat.translation), np.nanmean(around))
+        flat = kernels.icp2d(
+            self._contour[1:],
+            np.array([columns + left, rows + top]).T - pit,
+            tolerance=0.02,
+            max_distance=CONTOUR_REACH_MM,
+        )
+        pose = shift(pit[0] + flat.translation[0], pit[1] + flat.translation[1], float(around.mean()))
         pose[:2, :2] = flat.rotation
         fit = self._mean.register(skin, pose)
-        return fit if fit.pose.diagonal().min() > np.cos(np.radians(MOST_TURN_DEGREES)) else None
+        return fit if fit.pose.diagonal().min() > math.cos(math.radians(MOST_TURN_DEGREES)) else None
 
     def _placed(self, pose: Doubles) -> Doubles:
         placed: Doubles = self._contour @ pose[:2, :2].T + pose[:2, 3]
@@ -125,26 +137,6 @@ class PitDetector:
         pose = MIRROR @ pose if image.mirrored else pose.copy()
         pose[:3, 3] = image.point_at((x, y))
         return Ear(image.scan, "pit", side, hint.pit or (x, y), box, min(max(likeness, 0.0), 1.0), pose, stages)
-
-
-def nose_tip(depth: Floats) -> Indices:
-    """Steps 1 and 2."""
-    valid = np.isfinite(depth)
-    rows = np.flatnonzero(valid.any(axis=1))
-    first = valid.argmax(axis=1)[rows]
-    face = (first <= first.mean()) & (first >= first.mean() - FACE_WIDTH_MM)
-    from_middle = np.abs(rows - (rows[face] if face.any() else rows).mean())
-    tip = np.where(from_middle <= max(NOSE_RANGE_MM, from_middle.min()), first, depth.shape[1]).argmin()
-    return np.array([first[tip], rows[tip]])
-
-
-def sector(depth: Floats, nose: Indices) -> Mask:
-    """Step 3."""
-    x = np.arange(depth.shape[1], dtype=np.float32) - np.float32(nose[0])
-    y = np.arange(depth.shape[0], dtype=np.float32)[:, None] - np.float32(nose[1])
-    squares = x**2 + y**2 + np.fmax((depth - depth[nose[1], nose[0]]) ** 2, 0)
-    inside: Mask = np.abs(y) <= x * np.float32(np.tan(np.radians(SECTOR_DEGREES)))
-    return inside & (squares >= SECTOR_MM[0] ** 2) & (squares <= SECTOR_MM[1] ** 2)
 
 
 def cluster_pits(candidates: Indices, relief: Floats) -> list[Doubles]:

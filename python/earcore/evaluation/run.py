@@ -51,7 +51,7 @@ def evaluate(
     workers, show = thread_count(threads), partial(_progress, progress)
     labels = protocols.load_scans(scans, probes)
     chosen = _listed(protocol) or [protocols.usual_protocol(labels)]
-    drawn = {name: splits for name in chosen if (splits := protocols.make_splits(name, labels, seed, repeats))}
+    drawn = {name: made for name in chosen if (made := protocols.make_splits(name, labels, seed, repeats))}
     _check_size(drawn, pairs)
     base = Pipeline.of(None, detector, model, reading)
     methods = [replace(base, method_name=name) for name in _listed(method) or [DEFAULT_METHOD]] if drawn else []
@@ -68,7 +68,9 @@ def evaluate(
     if len(unreadable) == len(used):
         raise InvalidInput(f"no scan could be read; {labels[used[0]].path}: {unreadable[used[0]]}")
 
-    splits, duplicates, results = {}, set(), []
+    splits: dict[str, list[Split]] = {}
+    duplicates: set[tuple[int, int]] = set()
+    results = []
     for name in drawn:
         cleaned = [protocols.without_duplicates(split, [scan.digest for scan in extracted]) for split in drawn[name]]
         splits[name] = [split for split, _ in cleaned]
@@ -113,7 +115,7 @@ def _check_size(drawn: dict[str, list[Split]], pairs: bool) -> None:
 def _detectors(base: Pipeline, methods: list[Pipeline], more: list[str], labels: list[LabelledScan]) -> list[str]:
     if (more or not methods) and not any(label.pit or label.box or label.earless for label in labels):
         raise InvalidInput("to score a detector, give a CSV with pit_x and pit_y, or left, top, right and bottom")
-    own = [detector_of(method) for method in methods] or [base.detector_name]
+    own = [base.detector_name, *map(detector_of, methods)]
     named = [detector_of(replace(base, detector_name=name)) for name in [*own, *more] if name]
     return _listed(named or DEFAULT_DETECTOR)
 

@@ -70,7 +70,8 @@ class IcpMethod:
     def _thumbnail(self, surface: Surface) -> Floats:
         """Matching needs no features. A gallery looks for duplicates among the nearest of these."""
         mean = self._extractor.mean
-        return np.nan_to_num(extraction.depth_of(surface) - mean.depth)[::4, ::4][mean.inside[::4, ::4]]
+        deviations: Floats = np.nan_to_num(extraction.depth_of(surface) - mean.depth)
+        return deviations[::4, ::4][mean.inside[::4, ::4]]
 
 
 class Targets:

@@ -27,7 +27,8 @@ SHORTLIST_PEOPLE = 60
 SHORTLIST_ROWS = 600
 SIMILARITY_ALLOWANCE = 0.5
 FEWEST_TO_FIT = 60
-TOLERANCE = 1e-2
+TOLERANCE = 2e-2
+"""Tighter changes the coefficients, but not who is named."""
 
 
 class SparseMethod:
@@ -73,15 +74,15 @@ class SparseSearcher:
 
     def search(self, probes: Sequence[Template], top: int, stranger_rate: float, threads: int) -> list[Ranking]:
         vectors = np.array([probe.features for probe in probes])
-        similarities = vectors @ self._features.T
-        if self._few:
-            return [self._people.rank(row, top, stranger_rate) for row in calibrated(similarities, self._scale)]
         if self._whole:
             codes = self._whole.code(vectors, threads)
+        elif self._few:
+            scores = calibrated(vectors @ self._features.T, self._scale)
+            return [self._people.rank(row, top, stranger_rate) for row in scores]
         else:
-            pairs = zip(vectors, similarities, strict=True)
+            pairs = zip(vectors, vectors @ self._features.T, strict=True)
             codes = [self._shortlist(row, top).code(vector[None], 1)[0] for vector, row in pairs]
-        return [self._rank(*pair, top, stranger_rate) for pair in zip(codes, similarities, strict=True)]
+        return [self._rank(*pair, top, stranger_rate) for pair in zip(codes, vectors, strict=True)]
 
     def _shortlist(self, similarities: Floats, top: int) -> "Dictionary":
         """The people with the most similar scans. If they have too many scans, then each one's best."""
@@ -93,11 +94,11 @@ class SparseSearcher:
         rows = rows[np.argsort(behind, kind="stable")[: SHORTLIST_ROWS + len(chosen)]]
         return Dictionary(self._features[rows], people.numbers[people.of_rows[rows]])
 
-    def _rank(self, code: "Code", similarities: Floats, top: int, stranger_rate: float) -> Ranking:
+    def _rank(self, code: "Code", vector: Floats, top: int, stranger_rate: float) -> Ranking:
         order = np.argsort(code.residuals, kind="stable")[:top]
         numbers, first = code.people.numbers[order], int(order[0])
         own = self._people.of_rows == np.searchsorted(self._people.numbers, numbers[0])
-        score, decades = calibrated(similarities[own], self._scale).max(), -math.log10(stranger_rate)
+        score, decades = calibrated(self._features[own] @ vector, self._scale).max(), -math.log10(stranger_rate)
         concentrated = code.concentration(first) >= stranger_concentration(code.people.counts, first, decades)
         # The index alone would name a gallery's only blurred ear for any blurred probe, and a patch of cheek for
         # another. Nor does it see the chances that a stranger had among the rows outside a shortlist.
@@ -121,16 +122,22 @@ class Dictionary:
     def __init__(self, features: Floats, people: Indices) -> None:
         self._atoms, self._people = unit(features), People(people)
         self._solver = kernels.Dalm(self._atoms.T)
+        # With the inner products among each person's atoms, no residual has to be formed to know its length.
+        self._first, self._second = np.nonzero(people[:, None] == people)
+        self._products = (self._atoms @ self._atoms.T)[self._first, self._second]
 
     def code(self, vectors: Floats, threads: int) -> list[Code]:
         """Equations 7 and 8. A residual is a share of the probe without its error term."""
         probes = unit(vectors)
         solution = self._solver.solve(probes.T, tolerance=TOLERANCE, threads=threads)
+        cleaned = probes - solution.error.T
         codes = []
-        for x, cleaned in zip(solution.x.T, probes - solution.error.T, strict=True):
-            left = cleaned - self._people.reduce(np.add, x[:, None] * self._atoms)
-            residuals = (np.linalg.norm(left, axis=1).astype(np.float64) + 1e-6) / (np.linalg.norm(cleaned) + 1e-6)
-            codes.append(Code(self._people, residuals, self._people.reduce(np.add, np.abs(x))))
+        for x, along, length in zip(
+            solution.x.T, cleaned @ self._atoms.T, np.linalg.norm(cleaned, axis=1), strict=True
+        ):
+            own = np.bincount(self._first, self._products * x[self._second])
+            explained = self._people.reduce(np.add, x * (2 * along - own)) / max(length**2, 1e-12)
+            codes.append(Code(self._people, np.sqrt((1 - explained).clip(0)), self._people.reduce(np.add, np.abs(x))))
         return codes
 
 
@@ -139,7 +146,7 @@ def stranger_concentration(counts: Indices, person: int, decades: float) -> floa
 
     Fitted to simulated galleries of 30 to 300 people with 1 to 9 scans each.
     """
-    median = 1.75 * len(counts) ** -0.67 * counts.mean() ** -0.48
+    median = 1.65 * len(counts) ** -0.67 * counts.mean() ** -0.48
     return float(median * (0.85 + 0.5 * decades) * max(counts[person] / counts.mean(), 1) ** 0.5)
 
 

@@ -61,7 +61,7 @@ def fit_contour(examples: Sequence[Example]) -> Part:
 def _mean_surface(examples: Sequence[Example], poses: Doubles, box_mm: Doubles) -> Part:
     regions = [example.patch.resample(pose) for example, pose in zip(examples, poses, strict=True)]
     depths = np.ma.masked_invalid([Skin.of(region, PITCH_MM).depth for region in regions])
-    median = np.ma.median(depths, axis=0).filled(np.nan)
+    median = np.ma.median(depths, axis=0).filled(np.nan)  # type: ignore[no-untyped-call]
     depth = np.where(np.isnan(median), core.smooth(median, 20.0, 0.0), median).astype(np.float32)
     if np.isnan(depth).any():
         raise InvalidInput("the labelled pits have too little surface round them to build a contour template")
@@ -82,7 +82,9 @@ def _steepest(depth: Floats, centre: Doubles, degrees: Doubles, sign: float) -> 
     directions = np.stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))], axis=-1)
     rays = centre + directions[:, None] * np.arange(2, 40, 0.25)[:, None]
     x, y = np.rint((rays - CORNER_MM) / PITCH_MM).astype(np.intp).transpose(2, 0, 1)
-    slopes = np.stack(np.gradient(depth)[::-1], axis=-1)[y.clip(0, depth.shape[0] - 1), x.clip(0, depth.shape[1] - 1)]
+    slopes = np.dstack([np.gradient(depth, axis=1), np.gradient(depth, axis=0)])[
+        y.clip(0, depth.shape[0] - 1), x.clip(0, depth.shape[1] - 1)
+    ]
     steepest = (sign * slopes * directions[:, None]).sum(axis=-1).argmax(axis=1)
     points: Doubles = rays[np.arange(len(rays)), steepest]
     return points

@@ -54,6 +54,8 @@ class RangeImage:
                 f"the {detector!r} detector needs a view of one head, at most {WIDEST_VIEW_MM:.0f} mm wide"
             )
         depth = core.bin_depth(scan.points, 1 / pixel_mm, near_mm + HEAD_DEPTH_MM)
+        if np.isnan(depth).all():
+            raise EarNotFound("the scan is too small to hold an ear")
         return cls(scan, depth - np.float32(near_mm), 1 / pixel_mm)
 
     def mirror(self) -> "RangeImage":
@@ -77,7 +79,7 @@ class RangeImage:
             return np.ones(self.depth.shape, bool)
         corners = np.rint(self.to_cells(np.reshape(hint.pit or hint.box or (), (-1, 2))))
         (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
-        y, x = np.indices(self.depth.shape, sparse=True)
+        y, x = np.arange(len(self.depth))[:, None], np.arange(self.depth.shape[1])
         area: Mask = ((x >= left) & (x <= right)) & ((y >= top) & (y <= bottom))
         return area
 

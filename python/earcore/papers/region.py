@@ -24,7 +24,7 @@ SKIN_SCALE_MM = 1.2
 RELIEF_SCALE_MM = 5.0
 RELIEF_LIMIT_MM = 3.0
 FAINT_RELIEF_MM = 0.5
-SCALES_MM = np.repeat(np.float32([8, 5]), [4, 8])
+SCALES_MM = np.repeat([8.0, 5.0], [4, 8])
 PATCH_RADIUS_MM = 65.0
 EAR_RADIUS_MM, EAR_AREA_MM2 = 25.0, 2500.0
 """About this much skin lies so near to the pit."""
@@ -115,8 +115,8 @@ class Patch(NamedTuple):
     @classmethod
     def of_cloud(cls, scan: Scan, pit: Doubles) -> "Patch":
         distances = np.linalg.norm(scan.points - pit.astype(np.float32), axis=1)
-        spacing_mm = np.sqrt(EAR_AREA_MM2 / max(np.count_nonzero(distances < EAR_RADIUS_MM), 100))
-        return cls(scan.points[distances < PATCH_RADIUS_MM], float(spacing_mm))
+        spacing_mm = math.sqrt(EAR_AREA_MM2 / max(int((distances < EAR_RADIUS_MM).sum()), 100))
+        return cls(scan.points[distances < PATCH_RADIUS_MM], spacing_mm)
 
     def resample(self, T_scan_ear: Doubles, margin: int = 0) -> Floats:
         """The region's depth, NaN where missing, with `margin` more cells on each side."""
@@ -127,7 +127,7 @@ class Patch(NamedTuple):
     def align(self, mean: MeanEar, T_scan_ear: Doubles) -> Fit:
         """The pose nearby at which the mean ear fits best."""
         T_ear_map = _corner(MARGIN_CELLS)
-        fit = mean.register(Skin.of(self.resample(T_scan_ear, MARGIN_CELLS), PITCH_MM), np.linalg.inv(T_ear_map))
+        fit = mean.register(Skin.of(self.resample(T_scan_ear, MARGIN_CELLS), PITCH_MM), shift(*-T_ear_map[:3, 3]))
         return fit._replace(pose=T_scan_ear @ T_ear_map @ fit.pose)
 
 
