@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <limits>
+#include <nanoflann.hpp>
 #include <random>
 #include <vector>
 
@@ -79,6 +80,29 @@ void local_pca(benchmark::State& state) {
   measure(state, points.pixels.size(), [&] { return kernels::local_pca(points.pixels, 5, 1); });
 }
 
+struct NanoflannCloud {
+  std::vector<Point> points;
+
+  size_t kdtree_get_point_count() const { return points.size(); }
+  float kdtree_get_pt(size_t index, size_t axis) const {
+    return axis == 0 ? points[index].x : axis == 1 ? points[index].y : points[index].z;
+  }
+  bool kdtree_get_bbox(auto& /*box*/) const { return false; }
+};
+
+// Only the search that local_pca would need, were it built on nanoflann and not on its own SIMD k-d tree.
+void nanoflann_radius_search(benchmark::State& state) {
+  const NanoflannCloud cloud{surface(argument(state, 0), 0).pixels};
+  measure(state, cloud.points.size(), [&] {
+    const nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<float, NanoflannCloud>, NanoflannCloud, 3>
+        tree(3, cloud);
+    std::vector<nanoflann::ResultItem<uint32_t, float>> found;
+    size_t total = 0;
+    for (const Point& point : cloud.points) total += tree.radiusSearch(&point.x, 5 * 5, found, {0, false});
+    return total;
+  });
+}
+
 void shape_index(benchmark::State& state) {
   const Image<Point> points = surface(argument(state, 0), argument(state, 1) / 100.0);
   measure(state, points.pixels.size(), [&] { return kernels::shape_index(points.view(), 7, 1); });
@@ -104,6 +128,7 @@ void shortlist(benchmark::State& state) {
 BENCHMARK(pit_candidates)->ArgName("width")->Arg(202)->Arg(640)->Arg(2024);
 BENCHMARK(icp2d)->ArgName("source")->Arg(30)->Arg(300)->Arg(3000);
 BENCHMARK(local_pca)->ArgName("width")->Arg(36)->Arg(114)->Arg(362);
+BENCHMARK(nanoflann_radius_search)->ArgName("width")->Arg(114);
 BENCHMARK(shape_index)->ArgNames({"width", "holes%"})->ArgsProduct({{202, 640, 2024}, {0, 5}});
 BENCHMARK(dalm_factorise)->ArgName("atoms")->Arg(62)->Arg(620)->Arg(6200);
 BENCHMARK(dalm_100_steps)->ArgNames({"atoms", "probes"})->ArgsProduct({{62, 620, 6200}, {1, 24}});

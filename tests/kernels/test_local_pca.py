@@ -34,5 +34,5 @@ def test_degenerate_neighbourhoods():
     assert kernels.local_pca(np.empty((0, 3))).shape == (0,)
     assert kernels.local_pca(np.empty((4, 0, 3))).shape == (4, 0)
     np.testing.assert_array_equal(kernels.local_pca([[0, 0, 0], [99, 0, 0], [0, np.inf, 0]]), [0, 0, np.nan])
-    np.testing.assert_array_equal(kernels.local_pca(np.ones((100, 3))), 0)
+    np.testing.assert_array_equal(kernels.local_pca(np.zeros((50_000, 3))), 0)
     np.testing.assert_allclose(kernels.local_pca(np.outer([0, 1, 2], [2, 1, 2]), 4), [3, 6, 3], atol=1e-5)

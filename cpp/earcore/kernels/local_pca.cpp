@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "earcore/base/error.hpp"
 #include "earcore/base/parallel.hpp"
@@ -30,6 +31,7 @@ class Nearby {
   Nearby(const Tree& tree, float radius) : tree_(tree), squared_radius_(radius * radius) {}
 
   void collect(int first) {
+    if (std::exchange(leaf_, first) == first) return;
     Tree::Position low, high;
     for (int axis = 0; axis < 3; ++axis) {
       const auto [least, most] = std::ranges::minmax(std::span(tree_.coordinates(axis) + first, Tree::kLeafSize));
@@ -72,6 +74,7 @@ class Nearby {
   float squared_radius_;
   std::vector<int32_t> indices_;
   size_t count_ = 0;
+  int leaf_ = -1;
 };
 
 // Scaled to a trace of one.
@@ -174,11 +177,16 @@ std::vector<float> local_pca(std::span<const Point> points, float radius, int th
     constexpr int kPointsPerTask = kLeavesPerTask * Tree::kLeafSize;
     const int begin = static_cast<int>(task) * kPointsPerTask;
     Nearby nearby(tree, radius);
+    Vector centres{simd::splat(kMissing)};
+    Floats values{};
     for (int first = begin; first < std::min(begin + kPointsPerTask, tree.size()); first += kLanes) {
-      if (first % Tree::kLeafSize == 0) nearby.collect(first);
-      Vector centres;
+      const Vector previous = centres;
       for (int axis = 0; axis < 3; ++axis) centres[axis] = simd::load(tree.coordinates(axis) + first);
-      const Floats values = feature(nearby, centres);
+      // Sensors that write zeros for missing points give thousands of copies of one, each the neighbour of all.
+      if (simd::any((centres[0] != previous[0]) | (centres[1] != previous[1]) | (centres[2] != previous[2]))) {
+        nearby.collect(first - first % Tree::kLeafSize);
+        values = feature(nearby, centres);
+      }
       for (int lane = 0; lane < kLanes; ++lane) features[tree.id(first + lane)] = values[lane];
     }
   });
