@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from earcore import kernels
     from earcore.batch import extract_many
     from earcore.ear import Ear
-    from earcore.evaluation import evaluate
+    from earcore.evaluation import Evaluation, evaluate
+    from earcore.fitting import fit
     from earcore.gallery import Gallery
     from earcore.io import find_scans, read_scan
     from earcore.model import Model
@@ -36,6 +37,7 @@ __all__ = [
     "EarNotFound",
     "EarcoreError",
     "Enrolment",
+    "Evaluation",
     "Gallery",
     "GalleryError",
     "Identification",
@@ -53,6 +55,7 @@ __all__ = [
     "extract",
     "extract_many",
     "find_scans",
+    "fit",
     "kernels",
     "read_scan",
 ]
@@ -61,7 +64,8 @@ __all__ = [
 _LAZY = {
     "batch": ["extract_many"],
     "ear": ["Ear"],
-    "evaluation": ["evaluate"],
+    "evaluation": ["Evaluation", "evaluate"],
+    "fitting": ["fit"],
     "gallery": ["Gallery"],
     "io": ["find_scans", "read_scan"],
     "model": ["Model"],
