@@ -21,7 +21,7 @@ FLAT_MM = 0.15
 """A `bend` below this is noise."""
 HOLE_REACH_MM = 10.0
 HAIR_ROUGHNESS_MM = 0.3
-NOISE_FACTOR = 1.5
+NOISE_FACTOR = 1.25
 HAIR_SCALE_MM = 4.0
 HAIR_SHARE = 0.19
 HOLE_VOTE = 0.25
@@ -115,9 +115,15 @@ def bend(depth: Floats, scale_cells: float) -> Floats:
 def hair_mask(depth: Floats) -> Mask:
     """Wide areas that are rough or full of holes. The ear's own ridges and shadows are too thin to count."""
     rough = core.roughness(depth)
-    bends = np.abs(np.diff(depth[::8], 2))
-    bends = bends[np.isfinite(bends)]
-    noise = np.partition(bends, bends.size // 4)[bends.size // 4] if bends.size else 0.0
-    votes = np.where(np.isnan(rough), np.float32(HOLE_VOTE), rough > max(HAIR_ROUGHNESS_MM, NOISE_FACTOR * noise))
+    roughest_skin = max(HAIR_ROUGHNESS_MM, NOISE_FACTOR * _noise(depth))
+    votes = np.where(np.isnan(rough), np.float32(HOLE_VOTE), rough > roughest_skin)
     labels, areas = core.label(core.smooth(votes, HAIR_SCALE_MM, 0.0) > HAIR_SHARE)
     return core.dilate(np.append(False, areas[:, 0] > HAIR_AREA_MM2).take(labels), 1).view(np.bool_)
+
+
+def _noise(depth: Floats) -> float:
+    """The mean second difference along the smoother stretches of the rows, which are skin."""
+    bends = np.abs(np.diff(depth[::4], 2))
+    means = bends[:, : bends.shape[1] // 16 * 16].reshape(-1, 16).mean(axis=1)
+    means = np.sort(means[np.isfinite(means)])
+    return float(means[len(means) // 7]) if len(means) else 0.0
