@@ -15,7 +15,7 @@ _WORDS = ("right", "down", "away", "left", "up", "towards")
 _DIRECTIONS = np.vstack([np.eye(3), -np.eye(3)]) + 0.0
 _ALIGNED = 0.985  # the cosine of 10°
 _FEWEST_POINTS = 100
-_WORST_PROJECTION = 0.1  # of the pixels' spread
+_EXACT, _WORST_PROJECTION = 1e-4, 0.1  # shares of the pixels' spread
 
 
 def parse_axes(axes: str) -> Doubles:
@@ -77,6 +77,8 @@ def fit_view(points: Doubles, pixels: Doubles) -> View | None:
         camera = np.linalg.solve(weighted @ rows + 1e-12 * np.eye(11), weighted @ uv.ravel())
         misses = np.linalg.norm((rows @ camera).reshape(-1, 2) - uv, axis=1) * weights
         miss = median(misses) + 1e-5
+        if misses.max() < _EXACT:
+            break
         trust = weights**2 / (1 + (misses / (3 * miss)) ** 2)
 
     right, down, away = camera[:3], camera[4:7], camera[8:]

@@ -43,7 +43,7 @@ def scan_from_points(raw: Raw, unit: Unit | None, axes: str | None) -> Scan:
 
     units = known_unit(raw.unit_mm, unit)
     otherwise_mm = None if units else usual_unit(raw, sample)
-    units = units or units_by_size(sample, LENGTH_UNITS_MM, raw.usual_unit_mm)
+    units = units or units_by_size(sample, LENGTH_UNITS_MM, raw.usual_unit_mm if raw.usual_axes else None)
     if xyz.dtype == np.float32 and units.units_mm:
         _check_rounding(centre, units.units_mm[0])
     choice = FrameChoice([frames.parse_axes(axes)], "given") if axes is not None else _frames(raw, xyz, view)

@@ -24,6 +24,7 @@ _SMALLEST_EAR_MM = 40
 _SMALLEST_HEAD_MM = 150
 _LARGEST_BUST_MM = 700
 LARGEST_ROOM_MM = 20_000
+_FINEST_USUAL_MM = 0.12
 _COARSEST_LIKELY_MM = 3.5
 _COARSEST_MM = 20
 
@@ -71,9 +72,8 @@ def units_by_size(sample: Sample, units_mm: Sequence[float], usual_mm: float | N
         ]
 
     likely = fitting(_COARSEST_LIKELY_MM)
-    if likely and likely[0] * sample.extent >= _SMALLEST_HEAD_MM:
-        if len(likely) == 1:
-            return UnitChoice(likely, "the only one that gives a human size")
-        if likely[0] == usual_mm:
-            return UnitChoice(likely[:1], "usual for the format, and gives a human size")
+    if usual_mm and usual_mm in likely and usual_mm * sample.spacing >= _FINEST_USUAL_MM:
+        return UnitChoice([usual_mm], "usual for the format, and gives a human size")
+    if len(likely) == 1 and likely[0] * sample.extent >= _SMALLEST_HEAD_MM:
+        return UnitChoice(likely, "the only one that gives a human size")
     return UnitChoice(fitting(_COARSEST_MM), None)
