@@ -39,8 +39,10 @@ def check_scores(genuine: np.ndarray, impostor: np.ndarray) -> dict[str, float]:
     ours = Tradeoff(genuine, impostor)
     thresholds, fmr, fnmr = eer_stats.calculate_roc(genuine, impostor)
     np.testing.assert_allclose(ours.errors_at(thresholds), (fmr, fnmr), atol=1e-12)
-    np.testing.assert_allclose(ours.eer().value, bob.eer(impostor, genuine), atol=1e-12)
-    gaps = {}
+    gaps = {"bob's EER": abs(bob.eer(impostor, genuine) - ours.eer().value)}
+    # Between two thresholds that are exactly as good, rounding makes bob's choice.
+    tied = np.isclose(abs(fmr - fnmr), abs(fmr - fnmr).min(), rtol=0, atol=1e-12).sum() > 1
+    assert gaps["bob's EER"] < 1e-12 or tied
     if (fmr <= fnmr).any():
         gaps["PyEER's EER"] = abs(eer_stats.get_eer_values(fmr, fnmr)[3] - ours.eer().value)
     for rate in (rate for rate in FMRS if rate * len(impostor) >= 1):
@@ -72,7 +74,7 @@ def check_output(folder: Path) -> None:
         if result["det"]:
             impostor, genuine = bob.load.split(f"{stem}.bob.txt")
             np.testing.assert_array_equal(genuine, np.loadtxt(f"{stem}.genuine.txt"))
-            np.testing.assert_allclose(result["rates"]["eer"]["value"], bob.eer(impostor, genuine), atol=1e-12)
+            np.testing.assert_allclose(result["rates"]["eer"]["value"], Tradeoff(genuine, impostor).eer().value)
             gaps = check_scores(genuine, impostor)
         if result["cmc"]:
             scores = cmc_stats.load_scores_from_file(f"{stem}.cmc.txt", f"{stem}.cmc-true.txt")

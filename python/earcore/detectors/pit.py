@@ -76,7 +76,9 @@ class PitDetector:
         level = skin.depth - core.smooth(skin.depth, HEAD_SCALE_MM, 0.0)
         candidates = kernels.pit_candidates(level, PIT_RADIUS_MM, PIT_SAMPLES).astype(np.int64)
         candidates = candidates[area[window][candidates[:, 1], candidates[:, 0]]]
-        pits = [image.to_cells(hint.pit) - corner] if hint.pit else cluster_pits(candidates, skin.relief)
+        pits = [deepest - self._mean.deepest for deepest in cluster_pits(candidates, skin.relief)]
+        if hint.pit:
+            pits = [image.to_cells(hint.pit) - corner]
         edges = core.canny(skin.depth, *EDGE_SLOPES).view(np.bool_)
 
         best = None

@@ -19,6 +19,7 @@ CORNER_MM = (-16.0, -45.0)
 THICKNESS_MM = 40.0
 MARGIN_CELLS = 12
 BOX_MARGIN = 0.3
+CONCHA_RADIUS_MM = 10.0
 SPIKE_MM = 2.0
 SKIN_SCALE_MM = 1.2
 RELIEF_SCALE_MM = 5.0
@@ -77,6 +78,9 @@ class MeanEar:
         used[::3, ::3] = self.inside[::3, ::3]
         self._points = lattice(self.depth)[used]
         relief = Skin.of(self.depth, PITCH_MM).relief[used].clip(-RELIEF_LIMIT_MM, RELIEF_LIMIT_MM)
+        near = self._points[np.hypot(*self._points.T[:2]) < CONCHA_RADIUS_MM]
+        self.deepest: Floats = near[near[:, 2].argmax(), :2]
+        """Where pit sampling fires, which is not quite where people label the pit."""
         self._relief = (relief - relief.mean()) / np.linalg.norm(relief - relief.mean())
 
     def register(self, skin: Skin, T_map_ear: Doubles) -> Fit:
