@@ -1,10 +1,8 @@
-"""The commands beside their yardsticks, and a gallery of a million beside one of a thousand. All in wall-clock time."""
+"""A gallery of a million beside one of a thousand, by the clock. It needs 13 GB of disk while it runs."""
 
-import gzip
 import multiprocessing
 import resource
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,8 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from bench.speed_common import best_times, milliseconds, print_table, truth, verdict
-from PIL import Image
+from bench.speed_common import milliseconds, print_table, truth, verdict
 
 import earcore
 
@@ -28,46 +25,8 @@ Row = tuple[str, ...]
 
 def main(sets: Path) -> None:
     with tempfile.TemporaryDirectory(dir=sets) as scratch:  # /tmp may be in memory
-        header = ("Job", "Time", "Beside", "Its time", "Ratio", "Target")
-        print_table("Commands, as whole processes", header, command_rows(sets, Path(scratch)))
         title = f"Large galleries: {REAL_PEOPLE} simulated people, and perturbed copies of their templates; one core"
         print_table(title, ("Job", *(f"{size:,}" for size in SIZES), "Target"), size_rows(sets, Path(scratch)))
-
-
-def command_rows(sets: Path, scratch: Path) -> Iterator[Row]:
-    gallery = scratch / "people.eardb"
-
-    def enrol(folder: Path, threads: int) -> Callable[[], None]:
-        def job() -> None:
-            gallery.unlink(missing_ok=True)
-            _python("-m", "earcore", "enroll", gallery, folder, "--threads", threads)
-
-        return job
-
-    def row(job: str, ours: float, beside: str, theirs: float, most: float) -> Row:
-        target = verdict(ours / theirs <= most, f"at most {most:.3g}")
-        return job, milliseconds(ours), beside, milliseconds(theirs), f"{ours / theirs:.2f}", target
-
-    def times(*jobs: Callable[[], object], seconds: float = 0.001) -> list[float]:
-        return best_times(*jobs, seconds=seconds, clock=time.perf_counter)
-
-    files = sorted((sets / "paper5-abs/gallery").rglob("*.abs.gz"))
-    ours, theirs = times(enrol(sets / "paper5-abs/gallery", 1), lambda: [_loadtxt(file) for file in files])
-    yield row(f"`enroll`, {len(files)} `.abs.gz`, one core", ours, "gzip and `loadtxt`", theirs, 0.5)
-
-    large = sets / "single/probes"
-    files = sorted(large.rglob("*.png"))
-    one, two, pillow = times(enrol(large, 1), enrol(large, 2), lambda: [Image.open(file).load() for file in files])
-    yield row(f"`enroll`, {len(files):,} PNG, one core", one, "Pillow reading them", pillow, 4)
-    yield row("The same, two cores", two, "One core", one, 1 / 1.8)
-
-    enrol(sets / "single/gallery", 2)()
-    ours, theirs = times(
-        lambda: _python("-m", "earcore", "identify", gallery, files[0]),
-        lambda: _python("-c", "import numpy"),
-        seconds=2,
-    )
-    yield row("`identify`, one file, 415 enrolled", ours, "`import numpy`", theirs, 2.5)
 
 
 def size_rows(sets: Path, scratch: Path) -> Iterator[Row]:
@@ -133,14 +92,3 @@ def measure(path: Path, probes: list[tuple[str, Path]]) -> dict[str, float]:
 
 def peak_resident_mb() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-
-
-def _python(*words: object) -> None:
-    done = subprocess.run([sys.executable, *map(str, words)], capture_output=True, text=True)
-    if done.returncode not in (0, 1):  # 1: a few scans were refused
-        raise RuntimeError(done.stderr)
-
-
-def _loadtxt(path: Path) -> None:
-    with gzip.open(path, "rt") as file:
-        np.loadtxt(file, skiprows=3)

@@ -39,9 +39,10 @@ def earlier_matches(
 
 
 def _nearest_rows(snapshot: Snapshot, ears: Sequence[Stored], threads: int) -> Indices:
-    """By inner product, best first."""
+    """Nearest first. 8-bit descriptors all have the same length, so their inner product orders them."""
     features, probes = snapshot.features, np.stack([ear.template.features for ear in ears])
     count = min(_NEAREST_ROWS, len(features))
     if features.dtype == np.int8:
         return shortlist(features, probes, count, threads).rows
-    return np.stack([np.argsort(-(features @ probe))[:count].copy() for probe in probes])
+    squares = np.einsum("ij,ij->i", features, features)
+    return np.stack([np.argsort(squares - 2 * (features @ probe))[:count].copy() for probe in probes])
