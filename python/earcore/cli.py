@@ -6,8 +6,9 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
-from earcore.commands import FAILED, INTERRUPTED
+from earcore.commands import FAILED
 from earcore.commands.text import complain
 from earcore.errors import EarcoreError
 
@@ -27,8 +28,6 @@ COMMANDS = {
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    # Before NumPy loads: its own threads would compete with ours, and ignore --threads.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -39,18 +38,16 @@ def main(words: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except KeyboardInterrupt:
-        complain("interrupted")
-        sys.stdout.flush()
-        os._exit(INTERRUPTED)  # an ordinary exit would wait for the scans that other threads are working on
     return FAILED
 
 
+def command_in(words: Sequence[str]) -> ModuleType | None:
+    return import_module(f"earcore.commands.{words[0]}") if words and words[0] in COMMANDS else None
+
+
 def _run(words: list[str]) -> int:
-    if words and words[0] in COMMANDS:
-        name = words[0]
-        command = import_module(f"earcore.commands.{name}")
-        parser = argparse.ArgumentParser(f"earcore {name}", description=command.__doc__)
+    if command := command_in(words):
+        parser = argparse.ArgumentParser(f"earcore {words[0]}", description=command.__doc__)
         command.add_arguments(parser)
         status: int = command.run(parser.parse_args(words[1:]))
         sys.stdout.flush()

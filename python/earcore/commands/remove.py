@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
                 count = gallery.remove(name)
                 removed += 1
                 text = f"Removed {plain(name)} ({counted(count, 'template')})."
-                print(json.dumps({"name": name, "removed": count}) if args.json else text)
+                print(json.dumps({"name": name, "removed": count}) if args.json else text, flush=True)
             else:
                 complain(f"{args.gallery}: nobody is enrolled as {name!r}")
                 if args.json:
