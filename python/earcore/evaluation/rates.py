@@ -27,8 +27,13 @@ class Rate(NamedTuple):
     def __str__(self) -> str:
         if self.value is None:
             return "n/a"
-        interval = "" if self.low is None or self.high is None else f" [{100 * self.low:.2f}, {100 * self.high:.2f}]"
-        return f"{100 * self.value:.2f}%{interval}"
+        interval = "" if self.low is None or self.high is None else f" [{_percent(self.low)}, {_percent(self.high)}]"
+        return f"{_percent(self.value)}%{interval}"
+
+
+def _percent(share: float) -> str:
+    """With two significant digits at least."""
+    return f"{100 * share:.{max(2, -1 - math.floor(math.log10(share))) if share else 2}f}"
 
 
 def resamples(groups: int, seed: int) -> Doubles:

@@ -25,6 +25,8 @@ MOST_ROWS = 2000
 """Above this each probe is coded over a shortlist."""
 SHORTLIST_PEOPLE = 60
 SHORTLIST_ROWS = 600
+SURE_QUALITY = 0.6
+"""Below it an ear may be misplaced, and two that are misplaced alike have similar features."""
 SIMILARITY_ALLOWANCE = 0.5
 FEWEST_TO_FIT = 60
 TOLERANCE = 2e-2
@@ -63,7 +65,10 @@ class SparseMethod:
         return SparseSearcher(enrolled.features, enrolled.people, self._scale)
 
     def _features(self, quality: float, surface: Surface) -> Floats:
-        return self._project(self._extractor.maps(surface)) * np.float32(extraction.evidence(quality, surface))
+        maps = self._extractor.maps(surface)
+        # Two ears that lack the same cells agree by chance more widely, by the root of the share that is left.
+        evidence = extraction.evidence(quality, surface, SURE_QUALITY) * np.isfinite(maps).mean() ** 0.25
+        return self._project(maps) * np.float32(evidence)
 
 
 class SparseSearcher:

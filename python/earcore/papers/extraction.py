@@ -59,9 +59,9 @@ def depth_of(surface: Surface) -> Floats:
     return surface.depth_mm
 
 
-def evidence(quality: float, surface: Surface) -> float:
+def evidence(quality: float, surface: Surface, sure_quality: float = LEAST_QUALITY) -> float:
     """A factor on similarities, near 0 for what may not be an ear at all: two cheeks can be much alike."""
-    trust = (quality - DOUBTFUL_QUALITY) / (LEAST_QUALITY - DOUBTFUL_QUALITY)
+    trust = (quality - DOUBTFUL_QUALITY) / (sure_quality - DOUBTFUL_QUALITY)
     return min(max(trust, LEAST_EVIDENCE), 1.0) if surface.spacing_mm <= COARSEST_MM else LEAST_EVIDENCE
 
 
