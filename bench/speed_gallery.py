@@ -66,7 +66,7 @@ def perturbed_copies(templates: list[earcore.Template], seed: int) -> Iterator[t
 
 
 def measure(path: Path, probes: list[tuple[str, Path]]) -> dict[str, float]:
-    """Medians. A probe and an enrolment start from the scan's file, and the gallery is in the system's cache."""
+    """Medians. A probe and an enrolment start from the scan's file. The system may not have the gallery cached."""
     start = time.perf_counter()
     gallery = earcore.Gallery(path, threads=1)
     gallery.identify(probes[0][1])

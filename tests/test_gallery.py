@@ -15,6 +15,11 @@ from toy_method import OTHER_MODEL, ToyMethod, ToySearcher, ear, enrol
 pytestmark = pytest.mark.usefixtures("toy")
 
 
+@pytest.fixture(autouse=True)
+def _blocks_of_28_rows(monkeypatch):
+    monkeypatch.setattr("earcore.gallery.blocks._BLOCK_BYTES", 4096)
+
+
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "people.eardb"
@@ -149,10 +154,10 @@ def test_a_closed_gallery_says_so(gallery):
 
 
 def test_two_handles_agree_with_a_dictionary_through_random_changes(path):
-    handles, random_ = [enrol(Gallery(path, "toy"), range(440)), Gallery(path)], random.Random(0)
-    expected = dict.fromkeys(range(440), 1)  # nearly two blocks
+    handles, random_ = [enrol(Gallery(path, "toy"), range(50)), Gallery(path)], random.Random(0)
+    expected = dict.fromkeys(range(50), 1)
     for step in range(1, 80):
-        person, action = random_.randrange(480), random_.random()
+        person, action = random_.randrange(80), random_.random()
         if action < 0.35 and person in expected:
             assert random_.choice(handles).remove(f"person {person}") == expected.pop(person)
         else:
@@ -160,19 +165,19 @@ def test_two_handles_agree_with_a_dictionary_through_random_changes(path):
             random_.choice(handles).enroll_many(scans)
             expected[person] = expected.get(person, 0) + len(scans)
         reader = random_.choice(handles)
-        for probe in (person, random_.randrange(480)):
+        for probe in (person, random_.randrange(80)):
             assert reader.identify(ear(probe, scan=1)).name == (f"person {probe}" if probe in expected else None)
     assert Gallery(path).people() == {f"person {person}": count for person, count in expected.items()}
     handles[0].check()
 
 
 def test_a_change_by_another_is_picked_up_from_one_block(path, monkeypatch):
-    writer, reader = enrol(Gallery(path, "toy"), range(700)), Gallery(path)
+    writer, reader = enrol(Gallery(path, "toy"), range(100)), Gallery(path)
     reader.identify(ear(1))
-    enrol(writer, [700])
+    enrol(writer, [100])
     reads, read = [], Blocks._read
     monkeypatch.setattr(Blocks, "_read", lambda self, number: reads.append(number) or read(self, number))
-    assert reader.identify(ear(700, scan=1)).name == "person 700"
+    assert reader.identify(ear(100, scan=1)).name == "person 100"
     assert len(reads) == 1
 
 

@@ -49,7 +49,7 @@ def enrol_until_full(path):
     import resource
 
     signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
     gallery = Gallery(path, "toy")
     for person in range(100):
         try:

@@ -14,7 +14,7 @@ from earcore.template import Template
 Rows = NDArray[Any]
 """Records of `entry`, `person` and `features`."""
 
-_BLOCK_BYTES = 32 * 1024
+_BLOCK_BYTES = 128 * 1024  # few seeks on a cold disk, yet quick to rewrite
 _CHECKSUM_BYTES = 4
 
 
