@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from scipy.optimize import minimize
 from bench.train.captures import Capture
 from bench.train.datasets import SCANS_PER_PERSON
 from bench.train.views import points_of
@@ -12,7 +13,7 @@ from earcore.detectors.model import ModelDetector
 from earcore.ear import Hint
 from earcore.errors import EarNotFound
 from earcore.methods.surface.calibration import SCORES
-from earcore.methods.surface.judge import Judge
+from earcore.methods.surface.judge import Judge, cosine
 from earcore.methods.surface.recalibration import impostor_pairs, tail_values
 from earcore.model import Model, Part
 from earcore.scan import Scan
@@ -20,6 +21,7 @@ from earcore.template import Template
 
 QUALITY_EDGES = (0, 0.3, 0.45, 0.6, 0.72, 0.82, 1.01)
 LEAST_STRENGTH = -200
+IMPOSTOR_ODDS = 1000
 
 
 def detected(captures: list[Capture], model: Model) -> tuple[list[Template], np.ndarray]:
@@ -33,6 +35,23 @@ def detected(captures: list[Capture], model: Model) -> tuple[list[Template], np.
         templates.append(replace(ear.template, side="right" if capture.other_ear else "left"))
         people.append(index // SCANS_PER_PERSON)
     return templates, np.array(people)
+
+
+def descriptor_weights(templates: list[Template], people: np.ndarray, model: Model) -> np.ndarray:
+    """What the descriptors' cosine adds to the judge's logit, by logistic regression at long odds."""
+    judge = Judge(Model({"judge": {**model.part("judge"), "descriptor_weight": np.zeros(2)}}))
+    impostors, weights = impostor_pairs(templates, people, 2000)
+    genuine = [(templates[row], templates[row + gap]) for gap in (1, 2) for row in np.flatnonzero(people[gap:] == people[:-gap])]
+    ratios = []
+    for side in ("left", "right"):
+        own = [(a, b) for a, b in genuine if b.side == side]
+        pairs = [(replace(a, side="left"), replace(b, side=side)) for a, b in own + impostors]
+        terms = np.c_[judge.weigh(pairs).strength, [cosine(a, b) for a, b in pairs], np.ones(len(pairs))]
+        terms[len(own) :] *= -1
+        shares = np.r_[np.full(len(own), 1 / len(own)), IMPOSTOR_ODDS * weights / weights.sum()]
+        best = minimize(lambda w, x, share: share @ np.logaddexp(0, -x @ w), [1, 0, 0], (terms, shares)).x
+        ratios.append(best[1] / best[0])
+    return np.array(ratios)
 
 
 def _ladder(strengths: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -30,6 +30,10 @@ def in_order(a: Template, b: Template) -> Pair:
     return (a, b) if a.quality > b.quality else (b, a)
 
 
+def cosine(a: Template, b: Template) -> float:
+    return int(a.features.astype(np.int32) @ b.features) / DESCRIPTOR_SCALE**2
+
+
 def pair_quality(a: Doubles, b: Doubles) -> Doubles:
     return np.sqrt(a * b)
 
@@ -45,7 +49,6 @@ class Judge:
             a, b = in_order(*pair)
             opposite = int(a.side != b.side)
             logit = self._network.run_on_pair(a.surface.cells, b.surface.cells).item(opposite)
-            cosine = int(a.features.astype(np.int32) @ b.features) / DESCRIPTOR_SCALE**2
-            rows.append((logit + self._descriptor_weight[opposite] * cosine, a.quality, b.quality, opposite))
+            rows.append((logit + self._descriptor_weight[opposite] * cosine(a, b), a.quality, b.quality, opposite))
         strength, first, second, opposites = np.array(rows).reshape(-1, 4).T
         return Evidence(strength, pair_quality(first, second), opposites.astype(np.int64))

@@ -1,0 +1,79 @@
+"""Rebuilds the default detector's and method's models. Takes about an hour of one core, and needs PyTorch.
+
+    python -m bench.train DATA WORK [--ears FILE] [--out MODEL]
+
+Finished stages are kept in WORK and not run again.
+"""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from bench.train import calibrate, describer, finder, judge, poser
+from bench.train.captures import Capture
+from bench.train.datasets import Datasets
+from bench.train.layers import export
+from earcore.detectors.model.finder import Finder
+from earcore.methods.surface.describer import Describer
+from earcore.model import BUNDLED, Model
+
+Network = TypeVar("Network", bound=torch.nn.Module)
+
+
+def trained(network: Network, file: Path, train: Callable[[Network], None]) -> Network:
+    if file.exists():
+        network.load_state_dict(torch.load(file))
+    else:
+        print(f"training {file.stem}", flush=True)
+        train(network)
+        torch.save(network.state_dict(), file)
+    return network
+
+
+def describer_part(network: torch.nn.ModuleDict) -> dict[str, np.ndarray]:
+    return {key: array for name, chain in network.items() for key, array in export(name, chain).items()}
+
+
+def fit_model(sets: Datasets, real_ears: Path | None) -> Model:
+    work, model = sets.work, Model()
+
+    def train_judge(network: torch.nn.Sequential, ears: list[Capture], steps: int, pace: float) -> None:
+        judge.train(network, judge.templates_of(ears, Describer(model)), steps, pace)
+
+    finding = trained(finder.network(), work / "finder.pt", lambda n: finder.train(n, sets.ears, sets.scenes, 4500, 1))
+    model.parts["detector"] = export("finder", finding)
+    posing = trained(poser.network(), work / "poser.pt", lambda n: poser.train(n, sets.ears, sets.scenes, Finder(model), 7000, 1))
+    describing = trained(describer.network(), work / "describer.pt", lambda n: describer.train(n, sets.ears, 5500, 1))
+    model.parts["describer"] = describer_part(describing)
+    judging = trained(judge.network(), work / "judge.pt", lambda n: train_judge(n, sets.ears, 6000, 1))
+
+    model.parts["detector"] = export("finder", finding) | export("poser", posing)
+    model.parts["judge"] = export("judge", judging)
+    templates, people = calibrate.detected(sets.held_out, model)
+    model.parts["judge"] |= {"descriptor_weight": calibrate.descriptor_weights(templates, people, model)}
+    model.parts["calibration"] = calibrate.calibrate(templates, people, model)
+    return model
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder with ict_facekit.npz")
+    parser.add_argument("work", type=Path, help="a folder for 4 GB of training scans")
+    parser.add_argument("--ears", type=Path, help="real ears to train on as well, laid out as real_ears.npz")
+    parser.add_argument("--out", type=Path, help="write one model file here, and leave the bundled model as it is")
+    args = parser.parse_args()
+    torch.manual_seed(0)
+    model = fit_model(Datasets(args.data, args.work), args.ears)
+    if args.out:
+        model.save(args.out)
+    else:
+        for name, part in model.parts.items():
+            Model({name: part}).save(BUNDLED / f"{name}.npz")
+
+
+if __name__ == "__main__":
+    main()
