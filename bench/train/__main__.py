@@ -1,6 +1,6 @@
 """Rebuilds the default detector's and method's models. Takes about an hour of one core, and needs PyTorch.
 
-    python -m bench.train DATA WORK [--ears FILE] [--out MODEL]
+    python -m bench.train DATA WORK [--out MODEL]
 
 Finished stages are kept in WORK and not run again.
 """
@@ -38,7 +38,7 @@ def describer_part(network: torch.nn.ModuleDict) -> dict[str, np.ndarray]:
     return {key: array for name, chain in network.items() for key, array in export(name, chain).items()}
 
 
-def fit_model(sets: Datasets, real_ears: Path | None) -> Model:
+def fit_model(sets: Datasets) -> Model:
     work, model = sets.work, Model()
 
     def train_judge(network: torch.nn.Sequential, ears: list[Capture], steps: int, pace: float) -> None:
@@ -63,11 +63,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder with ict_facekit.npz")
     parser.add_argument("work", type=Path, help="a folder for 4 GB of training scans")
-    parser.add_argument("--ears", type=Path, help="real ears to train on as well, laid out as real_ears.npz")
     parser.add_argument("--out", type=Path, help="write one model file here, and leave the bundled model as it is")
     args = parser.parse_args()
     torch.manual_seed(0)
-    model = fit_model(Datasets(args.data, args.work), args.ears)
+    model = fit_model(Datasets(args.data, args.work))
     if args.out:
         model.save(args.out)
     else:

@@ -19,7 +19,7 @@ from earcore.model import Model, Part
 from earcore.scan import Scan
 from earcore.template import Template
 
-QUALITY_EDGES = (0, 0.3, 0.45, 0.6, 0.72, 0.82, 1.01)
+QUALITY_EDGES = (0, 0.4, 0.58, 0.7, 0.8, 0.88, 1.01)
 LEAST_STRENGTH = -200
 IMPOSTOR_ODDS = 1000
 

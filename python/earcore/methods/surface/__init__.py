@@ -8,16 +8,15 @@ from earcore.ear import Ear, Hint
 from earcore.errors import InvalidInput, PoorScan
 from earcore.methods import Enrolled
 from earcore.methods.surface.calibration import Calibration, best_of
-from earcore.methods.surface.describer import COARSE_SPACING_MM, Describer
+from earcore.methods.surface.describer import COARSE_SPACING_MM, Describer, visible_share
 from earcore.methods.surface.judge import Judge
 from earcore.methods.surface.search import SurfaceSearcher
 from earcore.model import Model
 from earcore.networks import TEMPLATE_MAP
 from earcore.template import Template
 
-LEAST_ENROLMENT_QUALITY = 0.15
-_COVERED_SHARE = 0.35  # of the middle of the map
-_MIDDLE = slice(12, -12), slice(16, -16)
+LEAST_ENROLMENT_QUALITY = 0.25
+_COVERED_SHARE = 0.35
 
 
 class SurfaceMethod:
@@ -45,7 +44,7 @@ class SurfaceMethod:
     def check_enrolment(self, template: Template) -> None:
         if template.quality >= LEAST_ENROLMENT_QUALITY:
             return
-        hidden = 1 - float(template.surface.trust[_MIDDLE].mean())
+        hidden = 1 - visible_share(template.surface)
         if template.surface.spacing_mm > COARSE_SPACING_MM[0]:
             cause = f"its points are {template.surface.spacing_mm:.1f} mm apart; scan it closer, to about 1 mm"
         elif hidden > _COVERED_SHARE:

@@ -6,7 +6,7 @@ from earcore.arrays import Floats
 from earcore.ear import Side
 from earcore.model import Model
 from earcore.networks import TEMPLATE_MAP, load_network, sigmoid
-from earcore.surface import Surface
+from earcore.surface import TRUST_LEVELS, Surface
 from earcore.template import Template
 
 TEMPLATE_SPACING_MM = 0.6
@@ -15,7 +15,9 @@ DESCRIPTOR_SCALE = 360.0  # of a unit vector in int8: four standard deviations f
 TRUST_CELLS = 4
 COARSE_SPACING_MM = (2.0, 4.0)  # quality falls to nothing over this range, which training does not cover
 # How well the descriptor is expected to agree with one from another scan, at quality 0 and at quality 1.
-_AGREEMENT = (0.4, 0.9)
+_AGREEMENT = (0.5, 0.85)
+_VISIBLE_SHARE = (0.1, 0.75)  # likewise
+_MIDDLE = slice(14, -14), slice(18, -18)
 
 
 class Describer:
@@ -32,9 +34,19 @@ class Describer:
         descriptor = np.rint(direction * (DESCRIPTOR_SCALE / np.sqrt(direction @ direction))).clip(-127, 127)
         blocks = self._trust.run(features).reshape(*features.shape[:2], TRUST_CELLS, TRUST_CELLS)
         trust = sigmoid(blocks.transpose(0, 2, 1, 3).reshape(depth.shape))
-        quality = _ramp(float(output[DESCRIPTOR_LENGTH]), *_AGREEMENT) * (1 - _ramp(spacing_mm, *COARSE_SPACING_MM))
         surface = Surface.from_depth(depth, TEMPLATE_MAP.pitch_mm, spacing_mm, trust)
+        quality = (
+            _ramp(float(output[DESCRIPTOR_LENGTH]), *_AGREEMENT)
+            * _ramp(visible_share(surface), *_VISIBLE_SHARE)
+            * (1 - _ramp(spacing_mm, *COARSE_SPACING_MM))
+        )
         return Template("surface", self.fingerprint, side, quality, surface, descriptor.astype(np.int8))
+
+
+def visible_share(surface: Surface) -> float:
+    """How much of the middle of the map, where any pinna lies, is measured skin."""
+    trust = surface.cells[_MIDDLE] & TRUST_LEVELS
+    return int(trust.sum()) / (TRUST_LEVELS * trust.size)
 
 
 def _ramp(value: float, low: float, high: float) -> float:
