@@ -11,6 +11,7 @@ from earcore.batch import attempt, map_in_order
 from earcore.detectors import histogram
 from earcore.errors import EarcoreError, InvalidInput
 from earcore.methods import icp, sparse
+from earcore.methods.surface import recalibration
 from earcore.model import Model, ModelSource, Part, as_model
 from earcore.papers import contour, extraction
 from earcore.pipeline import Pipeline, ReadingOptions, naming
@@ -31,6 +32,8 @@ class Recipe(NamedTuple):
     build: Callable[[list[Any], list[str], Model], Part]
     """From the examples and their people's names."""
     by_default: bool = False
+    default_people: int = 0
+    """With fewer, it is left out of the default parts, unless it is the only one."""
     most_scans: int = 5000
     """More are thinned evenly."""
 
@@ -61,6 +64,13 @@ PARTS = {
         lambda examples, *_: histogram.fit_histogram(examples),
         by_default=True,
         most_scans=_MOST_SHAPES,
+    ),
+    "calibration": Recipe(
+        ("name",),
+        _template_by("surface"),
+        recalibration.recalibrate,
+        by_default=True,
+        default_people=recalibration.FEWEST_PEOPLE,
     ),
     "sparse": Recipe(("name",), _surface, sparse.fit_sparse),
     "icp": Recipe(("name",), _template_by("icp"), icp.fit_icp),
@@ -121,7 +131,9 @@ def _chosen(parts: Sequence[str] | None, rows: list[LabelledScan]) -> list[str]:
     if lacking and (parts or lacking == asked):
         needs = "; ".join(f"{part!r} needs {', '.join(PARTS[part].columns)}" for part in lacking)
         raise InvalidInput(f"the labels lack columns: {needs}")
-    return [part for part in dict.fromkeys(asked) if part not in lacking]
+    possible = [part for part in dict.fromkeys(asked) if part not in lacking]
+    people = len({row.name for row in rows if row.name})
+    return [part for part in possible if parts or people >= PARTS[part].default_people] or possible
 
 
 def fit(

@@ -23,7 +23,7 @@ def test_the_fitted_model_follows_the_labels(own_samples, truth, cli, tmp_path):
     labels = relabel(own_samples, lambda row: row | {"pit_x": float(row["pit_x"]) + 12})
     assert cli("fit", labels, "-o", tmp_path / "own.npz").status == 0
     model = Model.load(tmp_path / "own.npz")
-    assert {"contour", "histogram"} <= set(model.parts)
+    assert set(model.parts) == {"contour", "histogram"}
     assert model.part("contour")["contour"].shape == (41, 2)
     assert model.part("histogram")["mean"].sum() == pytest.approx(1)
     found = cli(
@@ -41,6 +41,11 @@ def test_boxes_alone_fit_the_histogram(own_samples):
         assert list(earcore.fit(labels).parts) == ["histogram"]
     with pytest.raises(InvalidInput, match="'contour' needs pit_x"):
         earcore.fit(labels, ["contour"])
+
+
+def test_names_alone_ask_for_a_calibration(own_samples):
+    with pytest.raises(InvalidInput, match="cannot fit 'calibration'"):
+        earcore.fit(relabel(own_samples, lambda row: {key: row[key] for key in ("file", "name")}))
 
 
 def test_bad_labels_name_the_row(own_samples):

@@ -18,14 +18,14 @@ from earcore.pipeline import Pipeline
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     needs = "; ".join(f"{part} needs {', '.join(recipe.columns)}" for part, recipe in PARTS.items())
-    usual = " and ".join(part for part, recipe in PARTS.items() if recipe.by_default)
+    usual = ", ".join(part for part, recipe in PARTS.items() if recipe.by_default)
     parser.add_argument("labels", nargs="+", metavar="CSV", help=f"a list of files with their labels: {needs}")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE", help="the model file to write")
     parser.add_argument(
         "--part",
         action="append",
         choices=PARTS,
-        help=f"a part to fit; may be repeated (default: {usual}, as far as the columns allow)",
+        help=f"a part to fit; may be repeated (default: {usual}, as far as the labels allow)",
     )
     common.add_scan_options(parser)
 
