@@ -14,6 +14,8 @@ from pathlib import Path
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # Otherwise glibc may return NumPy's temporaries to the system after each call, which triples some peers' times.
 WARM_HEAP = dict.fromkeys(["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"], str(2**30))
+# An installed package comes compiled, so a checkout must not be timed compiling itself.
+KEEP_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}
 SECTIONS = {
     "kernels": ("speed_kernels", WARM_HEAP),
     "avx2": ("speed_kernels", {**WARM_HEAP, "EARCORE_SIMD": "avx2"}),
@@ -21,7 +23,7 @@ SECTIONS = {
     "answer": ("speed_answer", {}),
     "stages": ("speed_stages", {}),
     "sparse": ("speed_sparse", WARM_HEAP),
-    "commands": ("speed_commands", {}),
+    "commands": ("speed_commands", KEEP_BYTECODE),
     "shortlist": ("speed_shortlist", {}),
     "gallery": ("speed_gallery", {}),
 }

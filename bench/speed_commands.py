@@ -81,9 +81,11 @@ def whole_head(_: Path, scratch: Path) -> Iterator[tuple[str, ...]]:
         return
     head = Population(DATA).sample(np.random.default_rng(0))
     vertices, triangles = head.vertices, head.triangles
-    while len(triangles) < MESH_TRIANGLES:
+    while 4 * len(triangles) <= MESH_TRIANGLES:
         refine, triangles = loop_subdivision(triangles, len(vertices))
         vertices = refine @ vertices
+    split = np.linspace(0, len(triangles) - 1, (MESH_TRIANGLES - len(triangles)) // 3, dtype=int)
+    vertices, triangles = trimesh.remesh.subdivide(vertices, triangles, split)
     path = scratch / "head.ply"
     trimesh.Trimesh(vertices, triangles, process=False).export(path)
 

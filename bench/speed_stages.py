@@ -101,4 +101,4 @@ def main(sets: Path) -> None:
         patch.object(core, "render", timed("Rendering", core.render, array_bytes)),
         patch.object(_core.kernels, "shortlist", timed("Shortlist", _core.kernels.shortlist, array_bytes)),
     ):
-        print_table(title, ["Stage", "Calls", "Time", "Work", "Share of that rate"], rows(sets / "single", rates))
+        print_table(title, ["Stage", "Calls", "Time", "Work", "Rate, against those"], rows(sets / "single", rates))

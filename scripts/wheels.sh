@@ -57,7 +57,7 @@ cmake_module() {
   cmake --install "$1" --component python --prefix "$1"
 }
 
-kernel_tests() { "$@" -m pytest -q -p no:cacheprovider "$root/tests/kernels"; }
+kernel_tests() { "$@" -m pytest -q -p no:cacheprovider "$root"/tests/{kernels,default_method/test_core_stages.py}; }
 
 step_build() {
   rm -rf "$root/dist"

@@ -113,7 +113,8 @@ def test_bad_input_is_named(call, message):
 @pytest.mark.skipif("EARCORE_SIMD" in os.environ, reason="EARCORE_SIMD asks for one level only")
 @pytest.mark.parametrize("level", _core.LEVELS[:-1])
 def test_the_lower_simd_levels_pass_these_tests_too(level):
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", Path(__file__).parent]
+    tests = [Path(__file__).parent, Path(__file__).parents[1] / "default_method/test_core_stages.py"]
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests]
     done = subprocess.run(command, env={**os.environ, "EARCORE_SIMD": level}, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
