@@ -106,7 +106,7 @@ def _check_rounding(centre: Doubles, unit_mm: float) -> None:
 def _frames(raw: Raw, xyz: NDArray[Any], view: frames.View | None) -> FrameChoice:
     usual = frames.parse_axes(raw.usual_axes) if raw.usual_axes else None
     if view is None:
-        raster = frames.raster_frame(xyz) if xyz.ndim == 2 and raw.triangles is None else None
+        raster = frames.raster_frame(xyz) if xyz.ndim == 2 else None
         if raster is not None and frames.is_left_handed(raster):
             return FrameChoice([raster], "from the order of the points")
         return FrameChoice([np.eye(3)], "assumed") if usual is None else FrameChoice([usual], "usual for the format")
@@ -121,11 +121,13 @@ def _frames(raw: Raw, xyz: NDArray[Any], view: frames.View | None) -> FrameChoic
 def _with_true_hand(raw: Raw, frame: Doubles, scan: Scan) -> Doubles:
     """Left-handed axes give the same numbers as right-handed ones with the rows stored bottom-up. The two readings
     are mirror images, and in only one is the ear upright."""
-    if scan.organised and (raw.right_handed or frames.is_plainly_mirrored(frame)):
+    if scan.organised and frames.is_plainly_mirrored(frame):
         return frames.unmirrored(frame)
     upright = ear_is_upright(scan)
     if not scan.organised:
         return frame if upright else np.eye(3)
+    if raw.usually_bottom_up and not upright:
+        return frames.unmirrored(frame)
     if upright is False:
         raise InvalidInput(
             "its axes are left-handed or its rows run from the bottom up, and one reading is the mirror image of the "

@@ -49,8 +49,8 @@ class Raw:
     """What the file states."""
     usual_unit_mm: float | None = None
     usual_axes: str | None = None
+    usually_bottom_up: bool = False
     """What files of this format hold, as a rule."""
-    right_handed: bool = False
 
 
 def numbers(values: ArrayLike) -> NDArray[Any]:

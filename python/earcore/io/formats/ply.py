@@ -66,7 +66,7 @@ def read_ply(data: bytes) -> Raw:
     shape = _grid_shape(lines, tables)
     if "range_grid" in tables:
         grid = _range_grid(xyz, tables["range_grid"], shape)
-        return Raw(kind, grid, unit_mm=unit_mm, usual_axes="right,up,towards", right_handed=True)
+        return Raw(kind, grid, unit_mm=unit_mm, usual_axes="right,up,towards", usually_bottom_up=True)
     if "face" in tables and len(tables["face"].list_items):
         return Raw(kind, xyz, triangles=fan_triangles(*tables["face"][1:]), unit_mm=unit_mm)
     return Raw(kind, xyz.reshape(*shape, 3) if shape[0] * shape[1] == len(xyz) > 0 else xyz, unit_mm=unit_mm)
