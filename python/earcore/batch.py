@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
 from earcore.errors import EarcoreError, InvalidInput
@@ -20,7 +21,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _AHEAD_PER_WORKER = 8
-_AHEAD_ON_EXECUTOR = 64
+_LEAST_GROUPS_AHEAD = 16
+_LARGEST_GROUP = 16
 
 
 def extract_many(
@@ -57,7 +59,8 @@ def attempt(work: Callable[[Item], Result], source: Item) -> Result | EarcoreErr
     except EarcoreError as error:
         return type(error)(str(error))
     except Exception as error:
-        return EarcoreError(f"{file_of(source) or 'a scan'}: unexpected {type(error).__name__}: {error}")
+        cause = f"unexpected {type(error).__name__}: {error}"
+        return EarcoreError(f"{file}: {cause}" if (file := file_of(source)) else cause)
 
 
 def map_in_order(
@@ -66,8 +69,21 @@ def map_in_order(
     """Like `Executor.map`, but takes only a few items ahead of the consumer, and drops them when it stops."""
     workers = thread_count(threads)
     if executor is not None:
-        return _on_executor(work, items, executor, max(_AHEAD_ON_EXECUTOR, _AHEAD_PER_WORKER * workers))
+        ahead = max(_LEAST_GROUPS_AHEAD, 3 * workers)
+        return chain.from_iterable(_on_executor(partial(_each, work), growing_groups(items), executor, ahead))
     return map(work, items) if workers == 1 else _on_threads(work, items, workers)
+
+
+def growing_groups(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """For work that is cheaper in bulk. The first groups are small, so that a short job uses every core."""
+    remaining, taken = iter(items), 0
+    while group := list(islice(remaining, min(_LARGEST_GROUP, 1 + taken // 16))):
+        taken += len(group)
+        yield group
+
+
+def _each(work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+    return [work(item) for item in items]
 
 
 def _on_threads(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:

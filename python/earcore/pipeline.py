@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakValueDictionary
 
 from earcore.detectors import DEFAULT_DETECTOR, DETECTORS, get_detector
 from earcore.ear import Box, Ear, Hint, Pixel, Side
@@ -21,6 +22,7 @@ ScanSource = str | os.PathLike[str] | Scan
 Source = ScanSource | Ear | Template
 ReadingOptions = Mapping[str, Any]
 """Keywords for `read_scan`."""
+_RECEIVED_MODELS: WeakValueDictionary[str, Model] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,12 @@ class Pipeline:
         for kind, name, known in (("method", self.method_name, METHODS), ("detector", self.detector_name, DETECTORS)):
             if name is not None and name not in known:
                 raise InvalidInput(f"unknown {kind} {name!r}; choose from {', '.join(known)}")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A worker gets a copy of the model with each task. Keeping the first spares it loading the method again."""
+        self.__dict__.update(state)
+        if (model := self.own_model) is not None:
+            self.__dict__["own_model"] = _RECEIVED_MODELS.setdefault(model.fingerprint(*sorted(model.parts)), model)
 
     @classmethod
     def of(

@@ -11,6 +11,7 @@ from earcore.batch import attempt, map_in_order
 from earcore.commands import common
 from earcore.commands.outputs import output_files, save_crop, save_picture
 from earcore.commands.report import Report
+from earcore.commands.workers import worker_processes
 from earcore.detectors import DEFAULT_DETECTOR
 from earcore.ear import Ear
 from earcore.io.options import reading_options
@@ -18,6 +19,7 @@ from earcore.model import as_model
 from earcore.pipeline import Pipeline
 
 Fields = dict[str, Any]
+Outputs = tuple[Path, Path] | None
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,23 +38,27 @@ def run(args: argparse.Namespace) -> int:
     pipeline = Pipeline(detector_name=detector, own_model=model, reading=reading_options(args), hint=hint)
     paths = [scan.path for scan in scans]
     pictures, crops = output_files(args.draw, paths, ".png"), output_files(args.crop, paths, ".ply")
+    jobs = ((path, pictures.get(path), crops.get(path)) for path in paths)
+    threads, columns = common.threads_for(args, scans), {"side": 6, "pit": 10, "box": 20, "quality": 0}
 
-    def describe(path: Path) -> list[Fields]:
-        ears = pipeline.ears(path, keep_stages=path in pictures)
-        described = [_fields(ear) for ear in ears]
-        for index, (ear, fields) in enumerate(zip(ears, described, strict=True)):
-            if path in pictures:
-                fields["picture"] = os.fspath(save_picture(ear, pictures[path][index]))
-            if path in crops:
-                fields["crop"] = os.fspath(save_crop(ear, crops[path][index]))
-        return described
-
-    with Report(scans, args.json, {"side": 6, "pit": 10, "box": 20, "quality": 0}) as report:
-        results = map_in_order(partial(attempt, describe), paths, common.threads_for(args, scans))
+    with worker_processes(threads, len(scans)) as pool, Report(scans, args.json, columns) as report:
+        results = map_in_order(partial(attempt, partial(_describe, pipeline)), jobs, threads, pool)
         for scan, ears in report.successes(results):
             other = {"other_ear": ears[1]} if len(ears) > 1 else {}
             report.row(scan, ears[0] | other, *map(_cells, ears))
     return report.status
+
+
+def _describe(pipeline: Pipeline, job: tuple[Path, Outputs, Outputs]) -> list[Fields]:
+    path, pictures, crops = job
+    ears = pipeline.ears(path, keep_stages=pictures is not None)
+    described = [_fields(ear) for ear in ears]
+    for index, (ear, fields) in enumerate(zip(ears, described, strict=True)):
+        if pictures:
+            fields["picture"] = os.fspath(save_picture(ear, pictures[index]))
+        if crops:
+            fields["crop"] = os.fspath(save_crop(ear, crops[index]))
+    return described
 
 
 def _fields(ear: Ear) -> Fields:

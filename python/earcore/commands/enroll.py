@@ -7,6 +7,7 @@ from pathlib import Path
 from earcore.commands import common
 from earcore.commands.report import Report, widest
 from earcore.commands.text import counted
+from earcore.commands.workers import worker_processes
 from earcore.errors import EarcoreError, GalleryError, InvalidInput, ReadError
 from earcore.io import ScanFile, read_labels
 from earcore.results import Enrolment
@@ -36,8 +37,11 @@ def run(args: argparse.Namespace) -> int:
         if not named:  # nothing to create a gallery for
             list(report.successes(refusals))
             return report.status
-        with common.open_gallery(args, scans, args.method, create=True) as gallery:
-            enrolments = gallery.enrolling(named, check_duplicates=not args.no_duplicate_check)
+        with (
+            common.open_gallery(args, scans, args.method, create=True) as gallery,
+            worker_processes(gallery.threads, len(named)) as pool,
+        ):
+            enrolments = gallery.enrolling(named, check_duplicates=not args.no_duplicate_check, executor=pool)
             added = known = 0
             duplicates = []
             try:

@@ -5,6 +5,7 @@ import argparse
 from earcore.commands import common
 from earcore.commands.report import Report
 from earcore.commands.text import complain
+from earcore.commands.workers import worker_processes
 from earcore.gallery.gallery import TOP
 from earcore.methods import STRANGER_RATE
 from earcore.results import Identification
@@ -29,10 +30,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     scans = common.scans_in(args.paths)
-    with common.open_gallery(args, scans) as gallery, Report(scans, args.json, COLUMNS) as report:
+    with (
+        common.open_gallery(args, scans) as gallery,
+        worker_processes(gallery.threads, len(scans)) as pool,
+        Report(scans, args.json, COLUMNS) as report,
+    ):
         if len(gallery) == 0:
             complain(f"{args.gallery}: nobody is enrolled, so everybody is a stranger")
-        results = gallery.identify_many((scan.path for scan in scans), args.top, stranger_rate=args.stranger_rate)
+        paths = (scan.path for scan in scans)
+        results = gallery.identify_many(paths, args.top, stranger_rate=args.stranger_rate, executor=pool)
         for scan, result in report.successes(results):
             report.row(scan, fields(result), cells(result))
     return report.status

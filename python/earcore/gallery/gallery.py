@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from earcore.batch import attempt, map_in_order, sources_in
+from earcore.batch import attempt, growing_groups, map_in_order, sources_in
 from earcore.errors import DuplicateEarWarning, EarcoreError, GalleryError, InvalidInput
 from earcore.gallery.database import Database
 from earcore.gallery.duplicates import Stored, earlier_matches
@@ -22,6 +23,9 @@ from earcore.pipeline import Pipeline, ReadingOptions, Source, checked_rate, fil
 from earcore.results import Comparison, Enrolment, Identification
 from earcore.template import Template
 from earcore.threads import thread_count
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 TOP = 5
 _CHECKED_ON_OPENING_BYTES = 12 << 20  # a larger file is checked piece by piece, as it is read
@@ -76,16 +80,16 @@ class Gallery:
         return enrolment
 
     def enroll_many(
-        self, named: Iterable[tuple[str, Source]], *, check_duplicates: bool = True
+        self, named: Iterable[tuple[str, Source]], *, check_duplicates: bool = True, executor: "Executor | None" = None
     ) -> list[Enrolment | EarcoreError]:
         """Enrols (name, scan) pairs on all cores. Returns, in order, each one's result or the error that it gave."""
-        return list(self.enrolling(named, check_duplicates=check_duplicates))
+        return list(self.enrolling(named, check_duplicates=check_duplicates, executor=executor))
 
     def enrolling(
-        self, named: Iterable[tuple[str, Source]], *, check_duplicates: bool = True
+        self, named: Iterable[tuple[str, Source]], *, check_duplicates: bool = True, executor: "Executor | None" = None
     ) -> Iterator[Enrolment | EarcoreError]:
         """As `enroll_many`, but works as it is consumed, and yields each result once it is on the disk."""
-        for group in _timed_groups(map_in_order(self._extract_named, named, self.threads)):
+        for group in _timed_groups(map_in_order(partial(_extract_named, self.pipeline), named, self.threads, executor)):
             good = [item for item in group if not isinstance(item, EarcoreError)]
             enrolments = iter(self._commit(good, check_duplicates) if good else ())
             yield from (item if isinstance(item, EarcoreError) else next(enrolments) for item in group)
@@ -101,11 +105,17 @@ class Gallery:
         top: int = TOP,
         *,
         stranger_rate: float = STRANGER_RATE,
+        executor: "Executor | None" = None,
     ) -> Iterator[Identification | EarcoreError]:
         """Works on all cores. Yields, in order, each scan's result or the error that it gave."""
         _check_search(top, stranger_rate)
-        work = partial(self._identify_group, top=top, stranger_rate=stranger_rate)
-        return chain.from_iterable(map_in_order(work, _growing_groups(sources_in(sources)), self.threads))
+        extract = partial(attempt, self.pipeline.templates)
+        search = partial(self._identify_group, top=top, stranger_rate=stranger_rate)
+        if executor is None:
+            groups = growing_groups(sources_in(sources))
+            return chain.from_iterable(map_in_order(lambda g: search([*map(extract, g)]), groups, self.threads))
+        extracted = growing_groups(map_in_order(extract, sources_in(sources), self.threads, executor))
+        return chain.from_iterable(map_in_order(search, extracted, self.threads))
 
     def verify(self, name: str, source: Source, *, false_match_rate: float = FALSE_MATCH_RATE) -> Comparison:
         """Whether the scan shows this person. `false_match_rate` is the share of other people who pass."""
@@ -170,10 +180,6 @@ class Gallery:
             raise GalleryError(f"{self._store.database}: nobody is enrolled as {name!r}")
         return person
 
-    def _extract_named(self, pair: tuple[str, Source]) -> _Extracted | EarcoreError:
-        name, source = pair
-        return attempt(lambda scan: (_checked_name(name), self.pipeline.enrollable(scan)), source)
-
     def _commit(self, scans: Sequence[_Extracted], check_duplicates: bool) -> list[Enrolment]:
         method = self.pipeline.method
         named = [(name, template) for name, templates in scans for template in templates]
@@ -195,12 +201,16 @@ class Gallery:
         return self._store.search(self.pipeline.method, work) or [Identification(None, []) for _ in scans]
 
     def _identify_group(
-        self, sources: list[Source], top: int, stranger_rate: float
+        self, group: list[list[Template] | EarcoreError], top: int, stranger_rate: float
     ) -> list[Identification | EarcoreError]:
-        group = [attempt(self.pipeline.templates, source) for source in sources]
         good = [item for item in group if not isinstance(item, EarcoreError)]
         answers = iter(self._identify(good, top, stranger_rate, threads=1) if good else ())
         return [item if isinstance(item, EarcoreError) else next(answers) for item in group]
+
+
+def _extract_named(pipeline: Pipeline, pair: tuple[str, Source]) -> _Extracted | EarcoreError:
+    name, source = pair
+    return attempt(lambda scan: (_checked_name(name), pipeline.enrollable(scan)), source)
 
 
 def _checked_name(name: str) -> str:
@@ -225,12 +235,4 @@ def _timed_groups(items: Iterator[_Extracted | EarcoreError]) -> Iterator[list[_
                 break
         if not group:
             return
-        yield group
-
-
-def _growing_groups(sources: Iterable[Source]) -> Iterator[list[Source]]:
-    """A search is cheaper for several probes at once. The first groups are small, so a short job uses every core."""
-    remaining, taken = iter(sources), 0
-    while group := list(islice(remaining, min(16, 1 + taken // 32))):
-        taken += len(group)
         yield group
