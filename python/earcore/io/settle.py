@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +22,7 @@ from earcore.io.units import (
 )
 from earcore.scan import Scan, Unit
 
-_BY_EAR = "the only reading that shows an ear"
+_BY_EAR = "it shows an ear of human size"
 _BY_DEFAULT = "assumed, since no reading shows an ear"
 
 
@@ -52,13 +51,14 @@ def settle(
     units: UnitChoice, axes: FrameChoice, build: Callable[[Reading], Scan], otherwise_mm: float | None
 ) -> tuple[Reading, str, str]:
     """The one reading, with the reasons for its unit and its axes. With no ear to misread, `otherwise_mm` will do."""
-    readings = [Reading(*pair) for pair in product(units.units_mm, axes.frames)]
-    why = _BY_EAR
-    if units.why is None or len(readings) > 1:
-        readings = showing_an_ear(readings, build)
-    if len({reading.unit_mm for reading in readings}) > 1:
-        names = " and in ".join(dict.fromkeys(unit_name(reading.unit_mm) for reading in readings))
-        raise InvalidInput(f"the unit is not stated, and the scan shows an ear in {names}; give --unit")
+    why, readings = _BY_EAR, []
+    # The smallest unit first: enlarged, part of an ear can pass for a whole one, but a shrunk ear passes for none.
+    for mm in sorted(units.units_mm):
+        readings = [Reading(mm, frame) for frame in axes.frames]
+        if units.why is None or len(readings) > 1:
+            readings = showing_an_ear(readings, build)
+        if readings:
+            break
     if len(readings) > 1:
         raise InvalidInput("cannot tell whether z points towards the camera or away from it; give --axes")
     if not readings:
