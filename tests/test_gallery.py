@@ -79,9 +79,11 @@ def test_an_ear_under_a_second_name_is_reported(gallery):
     assert [result.matches and result.matches.name for result in results] == [None, None, "a"]
 
 
-def test_a_tie_names_nobody(gallery):
-    gallery.enroll("twin", ear(2), check_duplicates=False)
+@pytest.mark.parametrize("scan", [0, 2])
+def test_an_ear_that_two_people_match_alike_names_neither(gallery, scan):
+    gallery.enroll("twin", ear(2, scan), check_duplicates=False)
     assert gallery.identify(ear(2, scan=1), top=1).name is None
+    assert gallery.identify(ear(2)).name == ("person 2" if scan else None)
 
 
 def test_a_poor_scan_is_refused_and_the_rest_go_in(gallery):

@@ -25,7 +25,7 @@ class Candidate(NamedTuple):
 @dataclass(frozen=True)
 class Identification:
     name: str | None
-    """None for a stranger."""
+    """None for a stranger, and for an ear that two people match about equally."""
     candidates: list[Candidate]
     """Best first."""
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 _BAR_AFTER_S = 0.5
-_WIDEST_COLUMN = 60
+_WIDEST_COLUMN = 100
 
 
 class Table:
