@@ -44,6 +44,8 @@ def _cmc(results: Sequence[Result]) -> Axes:
     axes = _axes("CMC", "Rank", "Probes identified (%)")
     for result, style in zip(results, _STYLES, strict=False):
         axes.plot(np.arange(len(result.cmc)) + 1, 100 * np.array(result.cmc), style, marker=".", label=result.method)
+    lowest = min(99.0, *(100 * share for result in results for share in result.cmc))
+    axes.set_ylim(lowest - (100 - lowest) / 20, 100 + (100 - lowest) / 20)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return axes
 
@@ -57,6 +59,8 @@ def _det(results: Sequence[Result]) -> Axes:
     axes.set_xticks(x, [f"{tick:g}" for tick in _FMR_TICKS])
     axes.set_yticks(y, [f"{tick:g}" for tick in _FNMR_TICKS])
     axes.set(xlim=x[[0, -1]], ylim=y[[0, -1]])
+    if not any(((np.asarray(line.get_xydata()) > [x[0], y[0]]).all(axis=1)).any() for line in axes.lines):
+        axes.text(0.5, 0.4, "Too few errors to draw", ha="center", transform=axes.transAxes)
     return axes
 
 

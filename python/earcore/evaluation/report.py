@@ -61,8 +61,8 @@ def _protocol(evaluation: Evaluation, protocol: str) -> Iterator[str]:
     if find_spec("matplotlib"):
         from earcore.evaluation import plots
 
-        for row in (plots.curves(results), [plots.distributions(result) for result in results if result.det]):
-            yield f'<div class="plots">{"".join(_image(svg, "svg+xml", title) for title, svg in row)}</div>'
+        drawn = plots.curves(results) + [plots.distributions(result) for result in results if result.det]
+        yield f'<div class="plots">{"".join(_image(svg, "svg+xml", title) for title, svg in drawn)}</div>'
     else:
         yield _note("The curves need Matplotlib: pip install 'earcore[report]'")
     for result in results:
