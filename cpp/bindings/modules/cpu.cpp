@@ -35,4 +35,5 @@ PyModuleDef definition{PyModuleDef_HEAD_INIT, "_cpu", nullptr, 0, methods.data()
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): Python dictates the name.
 PyMODINIT_FUNC PyInit__cpu() { return PyModuleDef_Init(&definition); }
