@@ -34,6 +34,7 @@ def run_section(name: str, sets: Path) -> bool:
     module, variables = SECTIONS[name]
     program = f"import pathlib, sys, bench.{module} as section; section.main(pathlib.Path(sys.argv[1]))"
     environment = {**os.environ, **ONE_THREAD, **variables}
+    environment.pop("OPENBLAS_CORETYPE", None)  # It would hold the peers to an older CPU's kernels.
     done = subprocess.run(
         [sys.executable, "-c", program, sets.resolve()], cwd=Path(__file__).parents[1], env=environment
     )

@@ -10,7 +10,7 @@ work=${EARCORE_WORK:-$(mktemp -d)}
 [[ -v EARCORE_WORK ]] || trap 'rm -rf "$work"' EXIT
 mkdir -p "$work"
 cd "$work"
-unset PYTHONPATH EARCORE_SIMD
+unset PYTHONPATH EARCORE_SIMD OPENBLAS_CORETYPE
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
 
 python=$("${PYTHON:-python3}" -c 'import sys; print(sys.executable)')
