@@ -12,26 +12,17 @@ from typing import TypeVar
 
 import numpy as np
 import torch
-
 from bench.train import calibrate, describer, finder, judge, poser
 from bench.train.captures import Capture
 from bench.train.datasets import Datasets
 from bench.train.layers import export
+
 from earcore.detectors.model.finder import Finder
 from earcore.methods.surface.describer import Describer
 from earcore.model import BUNDLED, Model
+from earcore.template import Template
 
 Network = TypeVar("Network", bound=torch.nn.Module)
-
-
-def trained(network: Network, file: Path, train: Callable[[Network], None]) -> Network:
-    if file.exists():
-        network.load_state_dict(torch.load(file))
-    else:
-        print(f"training {file.stem}", flush=True)
-        train(network)
-        torch.save(network.state_dict(), file)
-    return network
 
 
 def describer_part(network: torch.nn.ModuleDict) -> dict[str, np.ndarray]:
@@ -39,20 +30,39 @@ def describer_part(network: torch.nn.ModuleDict) -> dict[str, np.ndarray]:
 
 
 def fit_model(sets: Datasets) -> Model:
-    work, model = sets.work, Model()
+    """Each network after the finder learns plain scans first, and then the odd ones as well."""
+    model, rng = Model(), np.random.default_rng(16)
 
-    def train_judge(network: torch.nn.Sequential, ears: list[Capture], steps: int, pace: float) -> None:
-        judge.train(network, judge.templates_of(ears, Describer(model)), steps, pace)
+    def stage(name: str, network: Network, train: Callable[[Network], None]) -> Network:
+        file = sets.work / f"{name}.pt"
+        if file.exists():
+            network.load_state_dict(torch.load(file))
+        else:
+            print(f"training {name}", flush=True)
+            train(network)
+            torch.save(network.state_dict(), file)
+        return network
 
-    finding = trained(finder.network(), work / "finder.pt", lambda n: finder.train(n, sets.ears, sets.scenes, 4500, 1))
+    def odd_scenes() -> list[Capture]:
+        return sets.scenes + [poser.enlarged(ear, rng) for ear in sets.ears[:4000] if ear.pixel_mm < 1]
+
+    def templates_of(odd_share: float) -> list[Template]:
+        return judge.templates_of(sets.ears, Describer(model), odd_share)
+
+    finding = stage("finder", finder.network(), lambda n: finder.train(n, sets.ears, sets.scenes, 4500, 1))
     model.parts["detector"] = export("finder", finding)
-    posing = trained(poser.network(), work / "poser.pt", lambda n: poser.train(n, sets.ears, sets.scenes, Finder(model), 7000, 1))
-    describing = trained(describer.network(), work / "describer.pt", lambda n: describer.train(n, sets.ears, 5500, 1))
-    model.parts["describer"] = describer_part(describing)
-    judging = trained(judge.network(), work / "judge.pt", lambda n: train_judge(n, sets.ears, 6000, 1))
+    posing = stage("poser", poser.network(), lambda n: poser.train(n, sets.ears, sets.scenes, Finder(model), 7000, 1))
+    stage("poser-odd", posing, lambda n: poser.train(n, sets.ears, odd_scenes(), Finder(model), 1500, 0.15))
+    model.parts["detector"] |= export("poser", posing)
 
-    model.parts["detector"] = export("finder", finding) | export("poser", posing)
+    describing = stage("describer", describer.network(), lambda n: describer.train(n, sets.ears, 5500, 1, 0))
+    model.parts["describer"] = describer_part(describing)
+    judging = stage("judge", judge.network(), lambda n: judge.train(n, templates_of(0), 6000, 1))
+    stage("describer-odd", describing, lambda n: describer.train(n, sets.ears, 3600, 0.6, 0.9))
+    model.parts["describer"] = describer_part(describing)
+    stage("judge-odd", judging, lambda n: judge.train(n, templates_of(0.6), 2500, 0.4))
     model.parts["judge"] = export("judge", judging)
+
     templates, people = calibrate.detected(sets.held_out, model)
     model.parts["judge"] |= {"descriptor_weight": calibrate.descriptor_weights(templates, people, model)}
     model.parts["calibration"] = calibrate.calibrate(templates, people, model)

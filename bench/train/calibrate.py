@@ -1,27 +1,41 @@
 """The bundled calibration, from simulated people whom no network has seen."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from scipy.optimize import minimize
 from bench.train.captures import Capture
 from bench.train.datasets import SCANS_PER_PERSON
+from bench.train.oddities import Oddity
 from bench.train.views import points_of
+from scipy.optimize import minimize
 
 from earcore.detectors.model import ModelDetector
 from earcore.ear import Hint
 from earcore.errors import EarNotFound
-from earcore.methods.surface.calibration import SCORES
-from earcore.methods.surface.judge import Judge, cosine
+from earcore.methods.surface.calibration import SCORES, along
+from earcore.methods.surface.describer import Describer
+from earcore.methods.surface.judge import Judge, Pair, cosine
 from earcore.methods.surface.recalibration import impostor_pairs, tail_values
 from earcore.model import Model, Part
+from earcore.networks import TEMPLATE_MAP, Patch
 from earcore.scan import Scan
 from earcore.template import Template
 
-QUALITY_EDGES = (0, 0.4, 0.58, 0.7, 0.8, 0.88, 1.01)
+QUALITY_EDGES = (0.2, 0.4, 0.55, 0.68, 0.78, 0.87, 1.01)
 LEAST_STRENGTH = -200
 IMPOSTOR_ODDS = 1000
+MARGIN = 0.3  # of score, a factor of two in the rate: real ears and sensors are not the simulated ones
+ODDITIES = (
+    *(Oddity(size=size) for size in (0.65, 0.8, 1.25)),
+    *(Oddity(blur_mm=blur) for blur in (2, 3.5, 5, 7)),
+    Oddity(shape=np.diag([1, 1, 0.65])),
+    Oddity(blur_mm=1, step_mm=3),
+    *(Oddity(cover=(angle, 0, True)) for angle in (-np.pi / 2, np.pi / 2)),
+)
+FEWEST_ODD_PAIRS = 40_000  # fewer are the stragglers of a population that lies at another quality
+Population = tuple[list[Template], np.ndarray]
 
 
 def detected(captures: list[Capture], model: Model) -> tuple[list[Template], np.ndarray]:
@@ -41,7 +55,11 @@ def descriptor_weights(templates: list[Template], people: np.ndarray, model: Mod
     """What the descriptors' cosine adds to the judge's logit, by logistic regression at long odds."""
     judge = Judge(Model({"judge": {**model.part("judge"), "descriptor_weight": np.zeros(2)}}))
     impostors, weights = impostor_pairs(templates, people, 2000)
-    genuine = [(templates[row], templates[row + gap]) for gap in (1, 2) for row in np.flatnonzero(people[gap:] == people[:-gap])]
+    genuine = [
+        (templates[row], templates[row + gap])
+        for gap in (1, 2)
+        for row in np.flatnonzero(people[gap:] == people[:-gap])
+    ]
     ratios = []
     for side in ("left", "right"):
         own = [(a, b) for a, b in genuine if b.side == side]
@@ -54,22 +72,51 @@ def descriptor_weights(templates: list[Template], people: np.ndarray, model: Mod
     return np.array(ratios)
 
 
-def _ladder(strengths: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Past the rarest rate measured, it climbs as over the two decades before. True steps shrink, so it errs low."""
+def _ladder(strengths: np.ndarray, weights: np.ndarray, usual: np.ndarray | None) -> np.ndarray:
+    """Past the rarest rate measured, it climbs as the usual ladder does; and that one as over the two decades before.
+
+    The true steps shrink, so this errs towards low scores.
+    """
     measured = tail_values(strengths, weights)
-    last = SCORES[len(measured) - 1]
-    slope = (measured[-1] - np.interp(last - 2, SCORES[: len(measured)], measured)) / 2
-    return np.concatenate([[LEAST_STRENGTH], measured[1:], measured[-1] + slope * (SCORES[len(measured) :] - last)])
+    known = len(measured)
+    if usual is None:
+        usual = SCORES * (measured[-1] - np.interp(SCORES[known - 1] - 2, SCORES[:known], measured)) / 2
+    return np.concatenate([[LEAST_STRENGTH], measured[1:], measured[-1] + usual[known:] - usual[known - 1]])
+
+
+def odd_populations(templates: list[Template], people: np.ndarray, model: Model) -> Iterator[Population]:
+    """Some of the same people, all under one odd condition at a time."""
+    describer, rng = Describer(model), np.random.default_rng(17)
+    for oddity in ODDITIES:
+        rows, odd = rng.permutation(len(templates))[:1000], []
+        for surface in (templates[row].surface for row in rows):
+            stretch = np.diag([*oddity.size * np.diag(oddity.shape), 1])
+            depth = TEMPLATE_MAP.render(Patch(surface.points, oddity.size), np.linalg.inv(stretch))
+            oddity.spoil(depth, rng)
+            odd.append(describer.template(depth, surface.spacing_mm, "left"))
+        yield odd, people[rows]
 
 
 def calibrate(templates: list[Template], people: np.ndarray, model: Model) -> Part:
-    judge, qualities, ladders = Judge(model), [], []
-    for edges in pairwise(QUALITY_EDGES):
-        pairs, weights = impostor_pairs(templates, people, 2000, edges)
-        both = [
-            judge.weigh((replace(a, side="left"), replace(b, side=side)) for a, b in pairs)
-            for side in ("left", "right")
+    """At each quality, the most that any population asks for a score, and a margin."""
+    judge, odd = Judge(model), list(odd_populations(templates, people, model))
+
+    def ladders(pairs: list[Pair], weights: np.ndarray, usual: Sequence[np.ndarray | None]) -> list[np.ndarray]:
+        sided = ([(replace(a, side="left"), replace(b, side=side)) for a, b in pairs] for side in ("left", "right"))
+        return [
+            _ladder(judge.weigh(pairs).strength, weights, ladder) for pairs, ladder in zip(sided, usual, strict=True)
         ]
-        qualities.append(np.average(both[0].quality, weights=weights))
-        ladders.append([_ladder(evidence.strength, weights) for evidence in both])
-    return {"qualities": np.array(qualities), "strengths": np.array(ladders).swapaxes(0, 1)}
+
+    strengths = []
+    for edges in pairwise(QUALITY_EDGES):
+        usual = ladders(*impostor_pairs(templates, people, 1500, edges), (None, None))
+        samples = (impostor_pairs(*population, 150, edges) for population in odd)
+        others = [ladders(pairs, weights, usual) for pairs, weights in samples if weights.sum() > FEWEST_ODD_PAIRS]
+        worst = np.max([usual, *others], axis=0)
+        strengths.append(
+            [[along(score, SCORES, ladder) for score in SCORES + MARGIN * SCORES.clip(0, 1)] for ladder in worst]
+        )
+    return {
+        "qualities": np.convolve(QUALITY_EDGES, [0.5, 0.5], "valid"),
+        "strengths": np.array(strengths).swapaxes(0, 1),
+    }

@@ -52,11 +52,9 @@ class Datasets:
         self.data, self.work = data, work
         work.mkdir(parents=True, exist_ok=True)
 
-    def _windows(self, name: str, count: int, bent_share: float, real_ears: Path | None = None) -> list[Capture]:
+    def _windows(self, name: str, count: int, bent_share: float) -> list[Capture]:
         rng = np.random.default_rng(zlib.crc32(name.encode()))
-        return cached(
-            self.work / f"{name}.pickle", lambda: ear_windows(People(self.data, real_ears), count, bent_share, rng)
-        )
+        return cached(self.work / f"{name}.pickle", lambda: ear_windows(People(self.data), count, bent_share, rng))
 
     @cached_property
     def ears(self) -> list[Capture]:
@@ -67,11 +65,6 @@ class Datasets:
         """Unbent ears: the population in which strangers look most alike, and so the safe one to calibrate on."""
         return self._windows("held_out", 4000, 0)
 
-    def real(self, real_ears: Path) -> list[Capture]:
-        return self._windows(real_ears.stem, 1500, 1, real_ears)
-
     @cached_property
     def scenes(self) -> list[Capture]:
-        return cached(
-            self.work / "scenes.pickle", lambda: scenes(People(self.data, None), 4000, np.random.default_rng(1))
-        )
+        return cached(self.work / "scenes.pickle", lambda: scenes(People(self.data), 4000, np.random.default_rng(1)))

@@ -4,8 +4,9 @@ import numpy as np
 import torch
 from bench.train.captures import Capture
 from bench.train.datasets import SCANS_PER_PERSON
-from bench.train.describer import height_map, rough_poses
+from bench.train.describer import rough_poses
 from bench.train.layers import Conv, as_batch, fit
+from bench.train.oddities import Oddity
 from torch import nn
 from torch.nn import functional
 
@@ -17,6 +18,7 @@ from earcore.template import Template
 
 BATCH = 128
 LOOK_ALIKES = 300
+BLOCK = 100 * SCANS_PER_PERSON
 
 
 def network() -> nn.Sequential:
@@ -27,12 +29,16 @@ def network() -> nn.Sequential:
     )  # fmt: skip
 
 
-def templates_of(captures: list[Capture], describer: Describer) -> list[Template]:
-    poses = rough_poses(captures, np.random.default_rng(14))
-    return [
-        describer.template(height_map(capture, pose), capture.pixel_mm, "right" if capture.other_ear else "left")
-        for capture, pose in zip(captures, poses, strict=True)
-    ]
+def templates_of(captures: list[Capture], describer: Describer, odd_share: float) -> list[Template]:
+    """Each block of scans shares one condition."""
+    rng, templates = np.random.default_rng(14), []
+    for index, (capture, pose) in enumerate(zip(captures, rough_poses(captures, rng), strict=True)):
+        if index % BLOCK == 0:
+            oddity = Oddity.random(rng) if rng.random() < odd_share else Oddity()
+        depth = oddity.height_map(capture, pose)
+        oddity.spoil(depth, rng)
+        templates.append(describer.template(depth, capture.pixel_mm, "right" if capture.other_ear else "left"))
+    return templates
 
 
 def train(net: nn.Sequential, templates: list[Template], steps: int, pace: float) -> None:
@@ -44,8 +50,12 @@ def train(net: nn.Sequential, templates: list[Template], steps: int, pace: float
         person = row // SCANS_PER_PERSON
         if genuine:
             return person * SCANS_PER_PERSON + (row + rng.integers(1, SCANS_PER_PERSON)) % SCANS_PER_PERSON
-        others = look_alikes[row][look_alikes[row] // SCANS_PER_PERSON != person]
-        return others[int(LOOK_ALIKES ** rng.random()) - 1] if rng.random() < 0.85 else rng.integers(len(templates))
+        others = look_alikes[row]
+        if rng.random() < 0.5:
+            block = np.arange(BLOCK) + row // BLOCK * BLOCK
+            others = block[np.argsort(descriptors[block] @ -descriptors[row].astype(np.float32))]
+        others = others[others // SCANS_PER_PERSON != person]
+        return others[int(len(others) ** rng.random()) - 1] if rng.random() < 0.85 else rng.integers(len(templates))
 
     def losses() -> dict[str, torch.Tensor]:
         genuine = torch.arange(BATCH) < 0.4 * BATCH

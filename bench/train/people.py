@@ -1,15 +1,14 @@
-"""People to train on: ears of the head model and real ears, bent into a population wider than either."""
+"""People to train on: ears of the head model, bent into a wider population."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from bench.simulator.heads import Head, Population, RealEars
+from bench.simulator.heads import Head, Population
 from bench.simulator.scanner import LEFT_VIEW
 from scipy.spatial import cKDTree
 
 NEAR_EAR_MM = 85
-HOSTS_PER_REAL_EAR = 4
 OUTLINE_POINTS = 12
 # (radians a millimetre, mm RMS an axis): a person's own folds, and what sets their two ears apart.
 OWN_SHAPE = ((1 / 14, 1.3), (1 / 6, 0.8), (1 / 3, 0.3))
@@ -56,7 +55,6 @@ class Warp:
 @dataclass(frozen=True)
 class Person:
     coefficients: np.ndarray
-    real_ear: int | None
     warps: tuple[Warp, ...]
 
 
@@ -87,7 +85,7 @@ def _near_ear(head: Head) -> tuple[Head, np.ndarray]:
 
 
 class People:
-    def __init__(self, data: Path, real_ears: Path | None) -> None:
+    def __init__(self, data: Path) -> None:
         self.population = Population(data)
         self._mean, kept = _near_ear(self.population.mean_head())
         refine = self.population.refine[np.flatnonzero(kept)]
@@ -97,45 +95,21 @@ class People:
         from_pinna = cKDTree(self._mean.vertices[self._mean.pinna]).query(self._mean.vertices)[0].astype(np.float32)
         self._own_share = np.clip((28 - from_pinna[:, None]) / 22, 0, 1)
         self._collar = (from_pinna > 4) & (from_pinna < 20)
-        self._real: list[list[Subject]] = []
-        if real_ears:
-            ears, rng = RealEars(real_ears, self.population), np.random.default_rng(0)
-            for index in range(len(ears.data["person"])):
-                hosts = [_near_ear(ears.on_random_head(index, rng))[0] for _ in range(HOSTS_PER_REAL_EAR)]
-                places = self._aligned_to_mean(hosts[0].vertices[hosts[0].pinna] @ LEFT_VIEW.T)
-                self._real.append([Subject(host, np.flatnonzero(host.pinna), places) for host in hosts])
-
-    def _aligned_to_mean(self, pinna: np.ndarray) -> np.ndarray:
-        """Real ears share no vertices with the model, so they are matched by nearness, both ways, at equal size."""
-        pinna = pinna - (pinna.min(axis=0) + pinna.max(axis=0)) / 2
-        mean = self._mean_pinna * np.ptp(pinna[:, 1]) / np.ptp(self._mean_pinna[:, 1])
-        tree = cKDTree(mean)
-        for _ in range(15):
-            ours, theirs = pinna[:: len(pinna) // 500], mean[::5]
-            source = np.vstack([ours, pinna[cKDTree(pinna).query(theirs)[1]]])
-            pinna = moved(rigid_fit(source, np.vstack([mean[tree.query(ours)[1]], theirs])), pinna)
-        return pinna
 
     def person(self, rng: np.random.Generator, bent_share: float) -> Person:
-        real_ear = int(rng.integers(len(self._real))) if self._real else None
-        bent = real_ear is not None or rng.random() < bent_share
+        bent = rng.random() < bent_share
         warps = (Warp.random(OWN_SHAPE, 0.04, rng.uniform(0.4, 1.2), rng),) if bent else ()
-        return Person(rng.standard_normal(len(self._modes), dtype=np.float32), real_ear, warps)
+        return Person(rng.standard_normal(len(self._modes), dtype=np.float32), warps)
 
     def other_ear(self, person: Person, rng: np.random.Generator) -> Person:
         return replace(person, warps=(*person.warps, Warp.random(ASYMMETRY, 0.02, rng.uniform(0.4, 1.4), rng)))
 
     def subject(self, person: Person, rng: np.random.Generator) -> Subject:
         """The person's ear, on skin that differs from call to call so that it tells nothing."""
-        if person.real_ear is not None:
-            subject = self._real[person.real_ear][rng.integers(HOSTS_PER_REAL_EAR)]
-        else:
-            other = 0.8 * rng.standard_normal(len(self._modes), dtype=np.float32)
-            own, skin = self._mean.vertices + (np.stack([person.coefficients, other]) @ self._modes).reshape(2, -1, 3)
-            vertices = self._own_share * own + (1 - self._own_share) * (skin + (own - skin)[self._collar].mean(axis=0))
-            subject = Subject(
-                replace(self._mean, vertices=vertices), np.flatnonzero(self._mean.pinna), self._mean_pinna
-            )
+        other = 0.8 * rng.standard_normal(len(self._modes), dtype=np.float32)
+        own, skin = self._mean.vertices + (np.stack([person.coefficients, other]) @ self._modes).reshape(2, -1, 3)
+        vertices = self._own_share * own + (1 - self._own_share) * (skin + (own - skin)[self._collar].mean(axis=0))
+        subject = Subject(replace(self._mean, vertices=vertices), np.flatnonzero(self._mean.pinna), self._mean_pinna)
         for warp in person.warps:
             subject = replace(subject, head=warp(subject.head))
         return subject

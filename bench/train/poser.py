@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from bench.train.captures import SCENE_WINDOW_MM, Capture
+from bench.train.captures import COUNTS_PER_MM, SCENE_WINDOW_MM, Capture
 from bench.train.layers import Conv, fit, reliefs
 from bench.train.people import moved
 from bench.train.views import INSIDE_OUT, MIRROR, faces_camera, frame, jitters, points_of, thinned
@@ -35,6 +35,14 @@ def false_proposals(finder: Finder, scenes: list[Capture]) -> list[Place]:
                 if scene.pose is None or view is not middle or np.linalg.norm((guess - scene.pose)[:2, 3]) > 40:
                     places.append((scene, guess))
     return places
+
+
+def enlarged(capture: Capture, rng: np.random.Generator) -> Capture:
+    """An ear read in too large a unit, whose bowl alone then looks much like an ear."""
+    factor, measured = rng.uniform(2, 4), capture.counts > 0
+    depth = 1000 + factor * (capture.counts / COUNTS_PER_MM - capture.focal * capture.pixel_mm)
+    counts = np.where(measured, depth.clip(1) * COUNTS_PER_MM, 0).astype(np.uint16)
+    return Capture(counts, 1000 / (factor * capture.pixel_mm), factor * capture.pixel_mm)
 
 
 def _first_guess(capture: Capture, rng: np.random.Generator) -> np.ndarray:

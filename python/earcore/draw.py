@@ -57,7 +57,7 @@ def _scan_panel(ear: Ear, dots: dict[str, Doubles]) -> Image.Image:
     pen = ImageDraw.Draw(panel)
 
     def placed(pixels: object) -> list[list[float]]:
-        return (((np.reshape(np.asarray(pixels), (-1, 2)) - origin) * pixels_per_unit + 0.5) * zoom).tolist()  # type: ignore[no-any-return]
+        return list((((np.reshape(np.asarray(pixels), (-1, 2)) - origin) * pixels_per_unit + 0.5) * zoom).tolist())
 
     for index, (name, pixels) in enumerate(dots.items()):
         colour = _DOT_COLOURS[index % len(_DOT_COLOURS)]

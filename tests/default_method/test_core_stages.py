@@ -29,7 +29,12 @@ def test_a_network_equals_its_convolutions(seed):
     tensor = rng.normal(size=(*rng.integers(9, 24, 2), rng.integers(1, 9))).astype(np.float32)
     network, expected = core.Network(), tensor
     wide = 16 * int(rng.integers(1, 9))
-    for kernel, outputs, *options in [((3, 3), wide, 2, 1, False, True), ((3, 3), wide, 1, 1, True, True), ((5, 4), 32, 1, 0, False, True), ((1, 1), 16, 1, 0, False, False)]:
+    for kernel, outputs, *options in [
+        ((3, 3), wide, 2, 1, False, True),
+        ((3, 3), wide, 1, 1, True, True),
+        ((5, 4), 32, 1, 0, False, True),
+        ((1, 1), 16, 1, 0, False, False),
+    ]:
         weights = rng.normal(0, 0.1, (*kernel, expected.shape[2], outputs)).astype(np.float32)
         bias = rng.normal(size=outputs).astype(np.float32)
         network.add_layer(weights, bias, *options)

@@ -80,7 +80,9 @@ def test_both_ears_of_a_head(scan, ear):
 def test_refuses_what_is_no_ear(scan, ear):
     left = round(ear.box[0])
     rng = np.random.default_rng(0)
-    lumps = np.dstack([*np.meshgrid(*[np.arange(300.0)] * 2), 100 * ndimage.gaussian_filter(rng.normal(size=(300, 300)), 5)])
+    lumps = np.dstack(
+        [*np.meshgrid(*[np.arange(300.0)] * 2), 100 * ndimage.gaussian_filter(rng.normal(size=(300, 300)), 5)]
+    )
     for points in (scan.points[:, : left - 30], scan.points * (1, 1, -1), lumps, lumps * (1, 1, 0), scan.points / 4):
         with pytest.raises(earcore.EarNotFound, match=r"1\.png: no ear found"):
             earcore.detect(reshaped(scan, points))
@@ -129,7 +131,9 @@ def test_a_real_phone_frame(shared_data):
 
 def test_refuses_a_real_room_and_the_bunny(shared_data):
     formats = shared_data / "formats"
-    room = earcore.read_scan(formats / "frame-000000.depth.png", unit="mm", intrinsics=formats / "camera-intrinsics.txt")
+    room = earcore.read_scan(
+        formats / "frame-000000.depth.png", unit="mm", intrinsics=formats / "camera-intrinsics.txt"
+    )
     for scan in (room, formats / "bun000.ply"):
         with pytest.raises(earcore.EarNotFound):
             earcore.detect(scan)

@@ -50,7 +50,7 @@ class SurfaceMethod:
         elif hidden > _COVERED_SHARE:
             cause = f"{hidden:.0%} of it is covered or missing; move hair aside and scan it from the side"
         else:
-            cause = "it is too blurred or noisy; scan it closer, or with a finer sensor"
+            cause = "it is too blurred or noisy, or not of an ear's size; scan it closer, and check the unit"
         raise PoorScan(
             f"the ear is too poor to enrol (quality {template.quality:.2f}, under {LEAST_ENROLMENT_QUALITY}): {cause}"
         )

@@ -22,7 +22,9 @@ class Calibration:
         below = np.minimum(position.astype(np.int64), len(self._qualities) - 2)
         poorer, better = self._strengths[evidence.opposite, below], self._strengths[evidence.opposite, below + 1]
         ladders = poorer + (position - below)[:, None] * (better - poorer)
-        return np.array([along(*pair, SCORES) for pair in zip(evidence.strength.tolist(), ladders, strict=True)])
+        scores = [along(*pair, SCORES) for pair in zip(evidence.strength.tolist(), ladders, strict=True)]
+        # Nothing was measured below the first quality, so scores fade there.
+        return np.asarray(np.minimum(evidence.quality / self._qualities[0], 1) * scores)
 
 
 def along(value: float, knots: Doubles, values: Doubles) -> float:

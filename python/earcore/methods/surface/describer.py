@@ -13,10 +13,13 @@ TEMPLATE_SPACING_MM = 0.6
 DESCRIPTOR_LENGTH = 128
 DESCRIPTOR_SCALE = 360.0  # of a unit vector in int8: four standard deviations fit
 TRUST_CELLS = 4
+BLUR_UNIT_MM = 7.0
 COARSE_SPACING_MM = (2.0, 4.0)  # quality falls to nothing over this range, which training does not cover
 # How well the descriptor is expected to agree with one from another scan, at quality 0 and at quality 1.
 _AGREEMENT = (0.5, 0.85)
 _VISIBLE_SHARE = (0.1, 0.75)  # likewise
+_BLUR_MM = (0.5, 5.5)  # from full quality to none, as the next
+_LOG_SIZE = (0.15, 0.8)  # from the usual size, either way
 _MIDDLE = slice(14, -14), slice(18, -18)
 
 
@@ -35,8 +38,11 @@ class Describer:
         blocks = self._trust.run(features).reshape(*features.shape[:2], TRUST_CELLS, TRUST_CELLS)
         trust = sigmoid(blocks.transpose(0, 2, 1, 3).reshape(depth.shape))
         surface = Surface.from_depth(depth, TEMPLATE_MAP.pitch_mm, spacing_mm, trust)
+        agreement, blur, log_size = output[DESCRIPTOR_LENGTH : DESCRIPTOR_LENGTH + 3].tolist()
         quality = (
-            _ramp(float(output[DESCRIPTOR_LENGTH]), *_AGREEMENT)
+            _ramp(agreement, *_AGREEMENT)
+            * (1 - _ramp(blur * BLUR_UNIT_MM, *_BLUR_MM))
+            * (1 - _ramp(abs(log_size), *_LOG_SIZE))
             * _ramp(visible_share(surface), *_VISIBLE_SHARE)
             * (1 - _ramp(spacing_mm, *COARSE_SPACING_MM))
         )
