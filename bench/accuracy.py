@@ -13,9 +13,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+from bench.simulator import score
 
 import earcore
-from bench.simulator import score
 from earcore.methods.surface.calibration import Calibration
 from earcore.methods.surface.judge import Judge
 from earcore.methods.surface.recalibration import impostor_pairs

@@ -63,9 +63,7 @@ def fit_model(sets: Datasets) -> Model:
     stage("judge-odd", judging, lambda n: judge.train(n, templates_of(0.6), 2500, 0.4))
     model.parts["judge"] = export("judge", judging)
 
-    templates, people = calibrate.detected(sets.held_out, model)
-    model.parts["judge"] |= {"descriptor_weight": calibrate.descriptor_weights(templates, people, model)}
-    model.parts["calibration"] = calibrate.calibrate(templates, people, model)
+    model.parts |= calibrate.calibrate(*calibrate.detected(sets.held_out, model), model)
     return model
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from earcore.arrays import Doubles, Indices
 from earcore.errors import InvalidInput
 from earcore.methods.surface.calibration import SCORES, Calibration, along
-from earcore.methods.surface.describer import DESCRIPTOR_SCALE
-from earcore.methods.surface.judge import Judge, Pair, pair_quality
+from earcore.methods.surface.judge import Judge, Pair, pair_quality, unit_descriptors
 from earcore.model import Model, Part
 from earcore.template import Template
 
@@ -26,7 +25,7 @@ def impostor_pairs(
     Registering them all would take hours. Those whose descriptors are most alike are all taken, and the rest ever
     more thinly, so that the tail is measured best.
     """
-    descriptors = np.stack([template.features for template in templates]).astype(np.float32) / DESCRIPTOR_SCALE
+    descriptors = unit_descriptors(templates).astype(np.float32)
     quality = np.array([template.quality for template in templates])
 
     def chunks() -> Iterator[tuple[Indices, Indices, Indices]]:
