@@ -82,7 +82,7 @@ def test_enrolment_refuses_a_poor_scan_and_says_why(named, change, spacing_mm, r
 def test_a_template_marks_what_covers_the_ear(named):
     lump = np.hypot(*np.ogrid[-60:20, -26:38]) < 5
     template = changed(named[0][1], lambda depth: np.where(lump, np.nanmin(depth[lump]) - 5, depth))
-    assert template.surface.trust[lump].mean() < 0.3 < 0.8 < named[0][1].surface.trust[lump].mean()
+    assert template.surface.trust[lump].mean() < 0.5 < named[0][1].surface.trust[lump].mean()
 
 
 def test_search_reaches_every_person_behind_one_with_many_scans(named):

@@ -18,6 +18,7 @@ COARSE_SPACING_MM = (2.0, 4.0)  # quality falls to nothing over this range, whic
 # How well the descriptor is expected to agree with one from another scan, at quality 0 and at quality 1.
 _AGREEMENT = (0.5, 0.85)
 _VISIBLE_SHARE = (0.1, 0.75)  # likewise
+_RELIEF_MM = (2.0, 6.0)  # likewise
 _BLUR_MM = (0.5, 5.5)  # from full quality to none, as the next
 _LOG_SIZE = (0.15, 0.8)  # from the usual size, either way
 _MIDDLE = slice(14, -14), slice(18, -18)
@@ -43,6 +44,7 @@ class Describer:
             _ramp(agreement, *_AGREEMENT)
             * (1 - _ramp(blur * BLUR_UNIT_MM, *_BLUR_MM))
             * (1 - _ramp(abs(log_size), *_LOG_SIZE))
+            * _ramp(_relief_mm(depth), *_RELIEF_MM)
             * _ramp(visible_share(surface), *_VISIBLE_SHARE)
             * (1 - _ramp(spacing_mm, *COARSE_SPACING_MM))
         )
@@ -53,6 +55,11 @@ def visible_share(surface: Surface) -> float:
     """How much of the middle of the map, where any pinna lies, is measured skin."""
     trust = surface.cells[_MIDDLE] & TRUST_LEVELS
     return int(trust.sum()) / (TRUST_LEVELS * trust.size)
+
+
+def _relief_mm(depth: Floats) -> float:
+    middle = depth[_MIDDLE].ravel()
+    return float(np.fmax.reduce(middle, initial=-np.inf) - np.fmin.reduce(middle, initial=np.inf))
 
 
 def _ramp(value: float, low: float, high: float) -> float:
