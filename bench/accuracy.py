@@ -1,6 +1,6 @@
 """The tables of docs/accuracy.md, from the installed `earcore`.
 
-    python -m bench.accuracy SETS [default] [scores] [papers] [large] [--data DATA]
+    python -m bench.accuracy SETS [default] [scores] [papers] [large] [heads] [--data DATA]
 
 SETS holds a folder for each benchmark set. With --data, those that are missing are made.
 """
@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+from bench.real_heads import head_figures
 from bench.simulator import score
 
 import earcore
@@ -84,8 +85,14 @@ def large(sets: Sets) -> None:
     print_table(IDENTIFICATION, [("large", score.identification(*sets["large"], []))])
 
 
+def heads(sets: Sets) -> None:
+    if sets.data is None:
+        raise SystemExit("the real heads need --data")
+    print_table(["found", "lowest own score", "highest other score"], head_figures(sets.data / "heads"))
+
+
 def main() -> None:
-    sections = {section.__name__: section for section in (default, scores, papers, large)}
+    sections = {section.__name__: section for section in (default, scores, papers, large, heads)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", type=Path)
     parser.add_argument("sections", nargs="*", choices=[[], *sections])

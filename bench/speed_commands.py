@@ -54,7 +54,7 @@ def enrolment(sets: Path, scratch: Path) -> Iterator[tuple[str, ...]]:
         yield f"`enroll`, {len(files)} {suffix} files, one core", *cells, *at_most(ours, peer, limit)
 
 
-def two_cores(sets: Path, _: Path) -> Iterator[tuple[str, ...]]:
+def two_cores(sets: Path, scratch: Path) -> Iterator[tuple[str, ...]]:
     files = sorted((sets / "single/gallery").rglob("*.png"))
 
     def extract(threads: int) -> str:
@@ -63,6 +63,10 @@ def two_cores(sets: Path, _: Path) -> Iterator[tuple[str, ...]]:
     two, one = wall_times(partial(extract, 2), partial(extract, 1))
     cells = milliseconds(two), extract(2), "One core", milliseconds(one)
     yield f"`extract_many`, {len(files)} .png files, two cores", *cells, *speedup(two, one, 1.8)
+    on_cores = partial(enroll, sets / "single/probes", scratch / "people.eardb")
+    two, one = wall_times(partial(on_cores, 2), partial(on_cores, 1))
+    cells = milliseconds(two), on_cores(2), "One core", milliseconds(one)
+    yield "`enroll`, .png files, two cores", *cells, *speedup(two, one, 1.8)
 
 
 def start_up(sets: Path, scratch: Path) -> Iterator[tuple[str, ...]]:

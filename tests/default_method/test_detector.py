@@ -137,3 +137,15 @@ def test_refuses_a_real_room_and_the_bunny(shared_data):
     for scan in (room, formats / "bun000.ply"):
         with pytest.raises(earcore.EarNotFound):
             earcore.detect(scan)
+
+
+def test_real_heads_in_any_orientation_match_only_themselves(shared_data):
+    ears = {}
+    for seed, path in enumerate(sorted((shared_data / "heads").glob("P*.ply"))):
+        mesh = earcore.read_scan(path)
+        turned = Scan((mesh.points @ Rotation.random(random_state=seed).as_matrix()).astype(np.float32), mesh.triangles)
+        ears[path.stem] = ear = earcore.detect(turned)
+        assert ear.side[0] == path.stem[-1].lower()
+        assert earcore.compare(ear, mesh).match
+    assert len(ears) == 8
+    assert not any(earcore.compare(ears[a], ears[b]).match for a in ears for b in ears if a[:4] != b[:4])

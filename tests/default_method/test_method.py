@@ -7,10 +7,10 @@ from scipy import ndimage
 
 import earcore
 from earcore.methods import get_method
-from earcore.methods.surface.calibration import SCORES, Calibration, best_of
+from earcore.methods.surface.calibration import Calibration, best_of
 from earcore.methods.surface.judge import Evidence, Judge
 from earcore.methods.surface.recalibration import impostor_pairs, recalibrate
-from earcore.model import DEFAULT_MODEL
+from earcore.model import DEFAULT_MODEL, Model
 from earcore.surface import Surface
 
 METHOD = get_method("surface", DEFAULT_MODEL)
@@ -119,7 +119,9 @@ def test_recalibration_makes_the_scores_true_of_a_population_of_look_alikes(name
     evidence = Judge(DEFAULT_MODEL).weigh(itertools.combinations(templates, 2))
     assert (Calibration(DEFAULT_MODEL.part("calibration")).scores(evidence) >= 2).mean() > 0.2
     assert (Calibration(part).scores(evidence) >= 2).mean() == pytest.approx(0.01, abs=0.005)
-    assert part["strengths"].shape[-1] == len(SCORES)
+    assert get_method("surface", Model({"calibration": part})).verify(templates[0], templates[:1]) > 2
+    with pytest.raises(earcore.EarcoreError, match="other networks"):
+        get_method("surface", Model({"calibration": {**part, "measured_with": np.array("older")}}))
 
     pairs, weights = impostor_pairs(templates, np.arange(70), fully_judged=200)
     assert len(pairs) < 1200

@@ -7,7 +7,7 @@ from earcore.detectors import get_detector
 from earcore.ear import Ear, Hint
 from earcore.errors import InvalidInput, PoorScan
 from earcore.methods import Enrolled
-from earcore.methods.surface.calibration import Calibration, best_of
+from earcore.methods.surface.calibration import best_of, calibration_of
 from earcore.methods.surface.describer import COARSE_SPACING_MM, Describer, visible_share
 from earcore.methods.surface.judge import Judge
 from earcore.methods.surface.search import SurfaceSearcher
@@ -26,7 +26,7 @@ class SurfaceMethod:
 
     def __init__(self, model: Model) -> None:
         self._model, self._describer, self._judge = model, Describer(model), Judge(model)
-        self._calibration = Calibration(model.part("calibration"))
+        self._calibration = calibration_of(model)
         self.fingerprint = self._describer.fingerprint
 
     def extract(self, ear: Ear) -> Template:

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from earcore.arrays import Doubles
+from earcore.errors import InvalidInput
 from earcore.methods.surface.judge import Evidence
-from earcore.model import Part
+from earcore.model import Model, Part
 
 SCORES = np.array([0, 0.01, 0.05, 0.15, 0.3, 0.6, 1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 5.5, 6, 7, 8])
 
@@ -25,6 +26,17 @@ class Calibration:
         scores = [along(*pair, SCORES) for pair in zip(evidence.strength.tolist(), ladders, strict=True)]
         # Nothing was measured below the first quality, so scores fade there.
         return np.asarray(np.minimum(evidence.quality / self._qualities[0], 1) * scores)
+
+
+def networks_fingerprint(model: Model) -> str:
+    return model.fingerprint("describer", "judge")
+
+
+def calibration_of(model: Model) -> Calibration:
+    part = model.part("calibration")
+    if "measured_with" in part and str(part["measured_with"]) != networks_fingerprint(model):
+        raise InvalidInput("the model's calibration was measured with other networks; run `earcore fit` again")
+    return Calibration(part)
 
 
 def along(value: float, knots: Doubles, values: Doubles) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from earcore.arrays import Doubles, Indices
 from earcore.errors import InvalidInput
-from earcore.methods.surface.calibration import SCORES, Calibration, along
+from earcore.methods.surface.calibration import SCORES, Calibration, along, networks_fingerprint
 from earcore.methods.surface.judge import Judge, Pair, pair_quality, unit_descriptors
 from earcore.model import Model, Part
 from earcore.template import Template
@@ -67,4 +67,8 @@ def recalibrate(templates: Sequence[Template], names: Sequence[str], model: Mode
     strengths = np.apply_along_axis(
         lambda ladder: [along(score, SCORES, ladder) for score in old_scores], -1, part["strengths"]
     )
-    return {"qualities": part["qualities"], "strengths": strengths}
+    return {
+        "qualities": part["qualities"],
+        "strengths": strengths,
+        "measured_with": np.array(networks_fingerprint(model)),
+    }
