@@ -160,6 +160,13 @@ def test_long_work_on_a_terminal_has_a_progress_bar(cli, monkeypatch):
     assert "1/3" in cli("detect", "samples/probes").err
 
 
+def test_finding_no_ear_is_an_answer_but_reading_no_file_is_not(cli):
+    Image.fromarray(np.full((480, 640), 20000, np.uint16)).save("samples/probes/bob/wall.png")
+    outcome = cli("detect", "samples/probes/bob/wall.png", "--json")
+    assert outcome.status == 1 and "no ear found" in outcome.rows[0]["error"]
+    assert cli("detect", "missing.png").status == 2
+
+
 def test_hints_reach_the_detector(cli, gallery, truth):
     scan, pit = truth[0]["path"], "{},{}".format(*truth[0]["pit"])
     assert cli("detect", scan, "--pit", pit, "--side", "left").status == 0

@@ -16,7 +16,7 @@ constexpr float kVoxelsPerFace = 1.3F;  // how many voxels a rough, slanting sur
 // `points` are measured from the middle of the grid of voxels.
 std::vector<Point> voxel_means(std::span<const Point> points, float voxel_mm) {
   const auto cell = [&](float value) {
-    return static_cast<uint64_t>(static_cast<int>(std::floor(value / voxel_mm)) + (1 << (kAxisBits - 1)));
+    return static_cast<uint64_t>(static_cast<int64_t>(std::floor(value / voxel_mm)) + (int64_t{1} << (kAxisBits - 1)));
   };
   std::vector<std::pair<uint64_t, Point>> keyed;
   keyed.reserve(points.size());

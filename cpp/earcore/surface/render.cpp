@@ -65,7 +65,8 @@ void spread_dense(Placed points, const Image<float>& farthest, Image<Pair>& sums
     const Quad part = p - __builtin_convertvector(cell, Quad);
     const ptrdiff_t above = cell[1] * width + cell[0], below = above + width;
     const Quad limit = __builtin_shufflevector(load_pair(limits + above), load_pair(limits + below), 0, 1, 2, 3);
-    const Quad tent = (Quad{1, 0, 1, 0} + Quad{-1, 1, -1, 1} * part[0]) * (Quad{1, 1, 0, 0} + Quad{-1, -1, 1, 1} * part[1]);
+    const Quad tent =
+        (Quad{1, 0, 1, 0} + Quad{-1, 1, -1, 1} * part[0]) * (Quad{1, 1, 0, 0} + Quad{-1, -1, 1, 1} * part[1]);
     const Quad weight = p[2] < limit ? tent : 0, depth = weight * p[2];
     cells[above] += __builtin_shufflevector(weight, depth, 0, 4);
     cells[above + 1] += __builtin_shufflevector(weight, depth, 1, 5);
@@ -129,7 +130,8 @@ Image<float> render(const PointWindow& points, float spacing_mm, const Transform
   for (int y = 0; y < map.height; ++y) {
     const auto* sum = reinterpret_cast<const float*>(&sums(kBorder, y + kBorder));
     float* row = depth.row(y);
-    for (ptrdiff_t x = 0; x < map.width; ++x) row[x] = sum[2 * x + 1] / (sum[2 * x] > least_weight ? sum[2 * x] : kMissing);
+    for (ptrdiff_t x = 0; x < map.width; ++x)
+      row[x] = sum[2 * x + 1] / (sum[2 * x] > least_weight ? sum[2 * x] : kMissing);
   }
   return depth;
 }

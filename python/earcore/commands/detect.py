@@ -14,6 +14,7 @@ from earcore.commands.report import Report
 from earcore.commands.workers import worker_processes
 from earcore.detectors import DEFAULT_DETECTOR
 from earcore.ear import Ear
+from earcore.errors import EarNotFound
 from earcore.io.options import reading_options
 from earcore.model import as_model
 from earcore.pipeline import Pipeline
@@ -41,7 +42,8 @@ def run(args: argparse.Namespace) -> int:
     jobs = ((path, pictures.get(path), crops.get(path)) for path in paths)
     threads, columns = common.threads_for(args, scans), {"side": 6, "pit": 10, "box": 20, "quality": 0}
 
-    with worker_processes(threads, len(scans)) as pool, Report(scans, args.json, columns) as report:
+    report = Report(scans, args.json, columns, answers=(EarNotFound,))
+    with worker_processes(threads, len(scans)) as pool, report:
         results = map_in_order(partial(attempt, partial(_describe, pipeline)), jobs, threads, pool)
         for scan, ears in report.successes(results):
             other = {"other_ear": ears[1]} if len(ears) > 1 else {}

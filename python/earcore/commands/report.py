@@ -42,7 +42,15 @@ def widest(texts: Iterable[object]) -> int:
 class Report:
     """One line for each scan. As a context manager, it lists the failures even if the work is interrupted."""
 
-    def __init__(self, scans: Sequence[ScanFile], as_json: bool, columns: Mapping[str, int]) -> None:
+    def __init__(
+        self,
+        scans: Sequence[ScanFile],
+        as_json: bool,
+        columns: Mapping[str, int],
+        answers: tuple[type[EarcoreError], ...] = (),
+    ) -> None:
+        """`answers` are the errors that still answer the command's question, so that its work was not in vain."""
+        self._answers, self._answered = answers, False
         self._scans, self._as_json = scans, as_json
         self._table = Table({"file": 0 if as_json else widest(scan.path for scan in scans), **columns})
         self._failures: list[str] = []
@@ -54,6 +62,7 @@ class Report:
         """Takes each scan's result in order, and reports the errors among them."""
         for scan, result in zip(self._scans, results, strict=True):
             if isinstance(result, EarcoreError):
+                self._answered |= isinstance(result, self._answers)
                 cause = str(result).removeprefix(f"{scan.path}: ")
                 self._failures.append(f"{scan.path}: {cause}")
                 self.row(scan, {"error": cause}, ["failed"])
@@ -88,7 +97,7 @@ class Report:
 
     @property
     def status(self) -> int:
-        return DONE if self._done == len(self._scans) else PARTLY_DONE if self._done else FAILED
+        return DONE if self._done == len(self._scans) else PARTLY_DONE if self._done or self._answered else FAILED
 
     def __enter__(self) -> "Report":
         return self
