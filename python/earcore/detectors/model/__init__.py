@@ -103,7 +103,9 @@ def _accepted(fit: Fit, source: Source, place: Doubles | None) -> bool:
         return fit.logit > ACCEPTED_WITH_HINT_LOGIT and _across(fit.T_scan_ear, place) < _SAME_EAR_MM
     if fit.logit > SURE_LOGIT:
         return True
-    # Scans coarser than the training scans get no benefit of the doubt.
+    # No benefit of the doubt where many views give many chances, or on scans coarser than the training scans.
+    if source.all_round:
+        return False
     return fit.logit > ACCEPTED_LOGIT and source.spacing_at(fit.T_scan_ear[:3, 3]) < COARSE_SPACING_MM[0]
 
 

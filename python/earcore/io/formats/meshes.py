@@ -78,7 +78,8 @@ def read_stl(data: bytes) -> Raw:
     else:
         raise InvalidInput("it is cut short or not an STL file: its size does not fit its count of triangles")
     with parsing("an STL file"):
-        corners, _ = _load(data, "stl")
+        vertices, faces = _load(data, "stl")
+        corners = vertices[faces.ravel()]
     # STL repeats a vertex for each triangle that meets there.
     rows = np.ascontiguousarray(corners + 0.0).view("V24").ravel()
     _, first, triangles = np.unique(rows, return_index=True, return_inverse=True)
