@@ -41,7 +41,7 @@ def verdict(holds: bool, target: str) -> str:
 
 def speedup(ours: float, peer: float, target: float | None) -> tuple[str, str]:
     """The ratio, and how it stands to its target."""
-    return f"{peer / ours:.1f}×", verdict(peer / ours >= target, f"{target:g}×") if target else ""
+    return f"{peer / ours:.3g}×", verdict(peer / ours >= target, f"{target:g}×") if target else ""
 
 
 def print_table(title: str, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
