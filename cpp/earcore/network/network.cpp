@@ -17,7 +17,7 @@ constexpr int kMostVectors = kLanes == 16 ? 4 : 2;
 
 int vectors_per_panel(int outputs) {
   int vectors = kMostVectors;
-  while (outputs % (vectors * kLanes) != 0) --vectors;
+  while (vectors > 1 && outputs % (vectors * kLanes) != 0) --vectors;
   return vectors;
 }
 
