@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
@@ -38,7 +38,7 @@ def array_bytes(*values: object) -> dict[str, float]:
     return {"bytes": sum(value.nbytes for value in values if isinstance(value, np.ndarray))}
 
 
-def two_cache_lines_each(samples: np.ndarray, *_: object) -> dict[str, float]:
+def two_cache_lines_each(samples: Sized, *_: object) -> dict[str, float]:
     return {"bytes": 2 * 64 * len(samples)}
 
 
@@ -97,7 +97,7 @@ def main(sets: Path) -> None:
     )
     with (
         patch.object(networks, "load_network", TimedNetwork),
-        patch.object(core, "survey", timed("Survey", core.survey, two_cache_lines_each)),
+        patch.object(core, "Survey", timed("Survey", core.Survey, two_cache_lines_each)),
         patch.object(core, "render", timed("Rendering", core.render, array_bytes)),
         patch.object(_core.kernels, "shortlist", timed("Shortlist", _core.kernels.shortlist, array_bytes)),
     ):

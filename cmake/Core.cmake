@@ -13,6 +13,7 @@ set(earcore_flags_avx512 ${earcore_flags_avx2} -mavx512f -mavx512bw -mavx512dq -
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # gcc 12's own AVX-512 headers set these off (gcc bug 105593).
   list(APPEND earcore_flags_avx512 -Wno-maybe-uninitialized -Wno-uninitialized)
+  # Otherwise it copies a struct of AVX2 registers in halves, and each later load of one stalls.
   list(APPEND earcore_flags_avx2 -mmove-max=256 -mstore-max=256)
 endif()
 

@@ -59,9 +59,40 @@ void add_layer(Network& network, const Array<float>& weights, const Array<float>
                     as_span(bias));
 }
 
+py::tuple as_tuple(Point point) { return py::make_tuple(point.x, point.y, point.z); }
+
+py::tuple as_tuple(const Sample& sample) {
+  return py::make_tuple(sample.point.x, sample.point.y, sample.point.z, sample.column, sample.row, sample.spacing_mm);
+}
+
+// Its queries keep the GIL: each takes less time than handing it to another thread and back.
+void bind_survey(py::module_& module) {
+  py::class_<Survey>(module, "Survey", py::module_local())
+      .def(py::init([](const Array<float>& points, int stride, float coarsest_mm) {
+        const PointGrid grid = as_points(points);
+        return without_gil([&] { return Survey(grid, stride, coarsest_mm); });
+      }))
+      .def("__len__", &Survey::size)
+      .def("layers",
+           [](const Survey& survey, float gap_mm) {
+             py::list layers;
+             for (const auto& [low, high, spacing_mm, count] : survey.layers(gap_mm))
+               layers.append(py::make_tuple(as_tuple(low), as_tuple(high), spacing_mm, count));
+             return layers;
+           })
+      .def("around",
+           [](const Survey& survey, std::array<float, 3> centre, size_t count) {
+             const auto [middle, columns, rows] = survey.around({centre[0], centre[1], centre[2]}, count);
+             return py::make_tuple(as_tuple(middle), as_tuple(columns), as_tuple(rows));
+           })
+      .def("nearest_to_pixel",
+           [](const Survey& survey, float column, float row) { return as_tuple(survey.nearest_to_pixel(column, row)); });
+}
+
 }  // namespace
 
 void bind_surface(py::module_ module) {
+  bind_survey(module);
   py::class_<Network>(module, "Network", py::module_local())
       .def(py::init())
       .def("add_layer", add_layer)
@@ -86,16 +117,12 @@ void bind_surface(py::module_ module) {
   module.def("differences", [](const Array<uint16_t>& source, const Array<uint16_t>& target) {
     return tensor_array(register_surfaces(as_image(source), as_image(target)).differences);
   });
-  module.def("render", [](const py::array_t<float>& points, float spacing_mm, const Array<float>& T_map_points,
+  module.def("render", [](const py::array_t<float>& points, float spacing_mm, const Array<float>& T_points_map,
                           int height, int width, float pitch_mm, float reach_mm) {
     const PointWindow window = as_window(points);
-    const Transform transform = as_transform(T_map_points);
+    const Transform transform = as_transform(T_points_map);
     return to_array(
         without_gil([&] { return render(window, spacing_mm, transform, {height, width, pitch_mm, reach_mm}); }));
-  });
-  module.def("survey", [](const Array<float>& points, int stride, float coarsest_mm) {
-    const PointGrid grid = as_points(points);
-    return rows_array(without_gil([&] { return survey(grid, stride, coarsest_mm); }));
   });
   module.def("sample_mesh", [](const Array<float>& vertices, const Array<int32_t>& triangles,
                                std::array<float, 3> centre, float radius_mm, float spacing_mm) {

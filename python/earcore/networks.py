@@ -25,8 +25,7 @@ class MapShape(NamedTuple):
 
     def render(self, patch: Patch, T_scan_map: Doubles) -> Floats:
         """The patch as seen along the z axis of a frame at the map's middle."""
-        T_map_scan = np.linalg.inv(T_scan_map)
-        return core.render(*patch, T_map_scan, self.height, self.width, self.pitch_mm, self.reach_mm)
+        return core.render(*patch, T_scan_map, self.height, self.width, self.pitch_mm, self.reach_mm)
 
     def run(self, network: core.Network, depth: Floats) -> Floats:
         return network.run_on_relief(depth, self.pitch_mm, self.depth_gain)

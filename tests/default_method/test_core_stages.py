@@ -32,6 +32,7 @@ def test_a_network_equals_its_convolutions(seed):
     for kernel, outputs, *options in [
         ((3, 3), wide, 2, 1, False, True),
         ((3, 3), wide, 1, 1, True, True),
+        ((3, 3), 48, 1, 1, False, False),
         ((5, 4), 32, 1, 0, False, True),
         ((1, 1), 16, 1, 0, False, False),
     ]:
@@ -62,7 +63,8 @@ def test_render_equals_its_definition(spacing, pitch):
     moved = points.reshape(-1, 3) @ transform[:3, :3].T + transform[:3, 3]
     expected = reference.render(moved, spacing, 20, 24, pitch)
     assert np.isfinite(expected).mean() > 0.5
-    np.testing.assert_allclose(core.render(points, spacing, transform, 20, 24, pitch, 100), expected, atol=2e-3)
+    depth = core.render(points, spacing, np.linalg.inv(transform), 20, 24, pitch, 100)
+    np.testing.assert_allclose(depth, expected, atol=2e-3)
 
 
 def test_render_reads_a_strided_slice_as_its_copy():
@@ -76,6 +78,45 @@ def test_a_sparse_cloud_hides_its_back():
     back = hill_points(0.9).reshape(-1, 3) + np.float32([0, 0, 25])
     depth = core.render(np.vstack([front, back]), 1.3, np.eye(4), 40, 40, 1, 50)
     assert abs(depth - hills(*np.meshgrid(*[np.arange(40) - 19.5] * 2))).max() < 0.6
+
+
+def surveyed_steps(seed):
+    """A survey of hills at four depths, and its samples as rows of x, y, z, column and row."""
+    rng = np.random.default_rng(seed)
+    points = hill_points(1.0)
+    points[..., 2] += np.repeat(rng.uniform(-150, 150, 4), 30)[:, None]
+    points[np.kron(rng.random((20, 20)) < 0.3, np.ones((6, 6), bool))] = np.nan
+    samples = np.dstack([points, *np.meshgrid(*[np.arange(120)] * 2)])[::3, ::3].reshape(-1, 5)
+    return core.Survey(points, 3, 4), samples[np.isfinite(samples[:, 2])]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_layers_are_the_sorted_samples_cut_at_each_gap(seed):
+    survey, samples = surveyed_steps(seed)
+    samples = samples[samples[:, 2].argsort()]
+    expected = np.split(samples, np.flatnonzero(np.diff(samples[:, 2]) > 40) + 1)
+    for (low, high, spacing, count), layer in zip(survey.layers(40), expected, strict=True):
+        np.testing.assert_array_equal([low[:5], high[:5]], [layer.min(axis=0), layer.max(axis=0)])
+        assert (spacing, count) == (pytest.approx(1, abs=1e-4), len(layer))
+
+
+@pytest.mark.parametrize(("centre", "count"), [((3, -8, 20), 24), ((40, 9, -900), 96), ((0, 0, 0), 10**6)])
+def test_a_neighbourhood_is_the_mean_and_the_camera_of_the_nearest_samples(centre, count):
+    survey, samples = surveyed_steps(0)
+    near = samples[np.linalg.norm(samples[:, :3] - centre, axis=1).argsort()[:count]]
+    middle, *camera = survey.around(centre, count)
+    np.testing.assert_allclose(middle[:5], near.mean(axis=0), atol=1e-3)
+    offsets, pixels = np.hsplit(near - near.mean(axis=0), [3])
+    expected = np.linalg.solve(offsets.T @ offsets + 0.1 * np.eye(3), offsets.T @ pixels)
+    np.testing.assert_allclose(camera, expected.T, atol=1e-4)
+    np.testing.assert_array_equal(survey.nearest_to_pixel(*near[0, 3:] + 1)[:5], near[0])
+
+
+def test_a_survey_refuses_a_query_that_has_no_answer():
+    with pytest.raises(InvalidInput, match="finite centre"):
+        surveyed_steps(0)[0].around((np.nan, 0, 0), 5)
+    with pytest.raises(InvalidInput, match="one sample"):
+        core.Survey(np.full((9, 9, 3), np.nan), 1, 4).around((0, 0, 0), 5)
 
 
 def test_relief_equals_its_definition():

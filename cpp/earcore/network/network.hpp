@@ -2,22 +2,13 @@
 #pragma once
 
 #include <span>
+#include <variant>
 #include <vector>
 
-#include "earcore/network/tensor.hpp"
+#include "earcore/network/convolution.hpp"
+#include "earcore/network/winograd.hpp"
 
 namespace earcore {
-
-struct LayerShape {
-  int kernel_height;
-  int kernel_width;
-  int inputs;
-  int outputs;  // a multiple of 16
-  int stride;
-  int padding;
-  bool residual;  // adds the layer's input before the ReLU
-  bool relu;
-};
 
 class Network {
  public:
@@ -29,8 +20,7 @@ class Network {
  private:
   struct Layer {
     LayerShape shape;
-    std::vector<float> panels;  // the weights, cut into strips of outputs that fit the registers
-    std::vector<float> bias;
+    std::variant<Convolution, Winograd> convolution;
   };
 
   std::vector<Layer> layers_;

@@ -98,11 +98,11 @@ void spread_sparse(Placed points, float radius, const Image<float>& farthest, Im
 
 }  // namespace
 
-Image<float> render(const PointWindow& points, float spacing_mm, const Transform& T_map_points, const MapShape& map) {
+Image<float> render(const PointWindow& points, float spacing_mm, const Transform& T_points_map, const MapShape& map) {
   require(map.width > 0 && map.height > 0 && map.pitch_mm > 0 && spacing_mm > 0, "a map's sizes must be positive");
   const auto width = static_cast<float>(map.width), height = static_cast<float>(map.height);
   const float cells_per_mm = 1 / map.pitch_mm;
-  Transform to_cells = T_map_points;
+  Transform to_cells = inverse(T_points_map);
   to_cells.rows[0] = cells_per_mm * to_cells.rows[0];
   to_cells.rows[1] = cells_per_mm * to_cells.rows[1];
   to_cells.translation.x = cells_per_mm * to_cells.translation.x + (width - 1) / 2 + kBorder;

@@ -28,6 +28,6 @@ struct MapShape {
 
 // Each cell is the weighted mean of the nearest sheet of points about it, or NaN where they are too few for points
 // that lie `spacing_mm` apart.
-Image<float> render(const PointWindow& points, float spacing_mm, const Transform& T_map_points, const MapShape& map);
+Image<float> render(const PointWindow& points, float spacing_mm, const Transform& T_points_map, const MapShape& map);
 
 }  // namespace earcore

@@ -1,6 +1,7 @@
 // A quick look over a range image, to learn where its surfaces are and how finely they are sampled.
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "earcore/base/point.hpp"
@@ -14,7 +15,35 @@ struct Sample {
   float spacing_mm;  // between neighbouring pixels, across the line of sight
 };
 
-// One sample every `stride` pixels, leaving out those on a step or with a spacing above `coarsest_mm`.
-std::vector<Sample> survey(PointGrid grid, int stride, float coarsest_mm);
+// Samples whose depths follow each other without a gap. `low` and `high` bound each field.
+struct Layer {
+  Sample low, high;
+  float mean_spacing_mm;
+  int count;
+};
+
+// The mean of some samples, and the affine camera that fits them, in pixels a millimetre.
+struct Neighbourhood {
+  Sample middle;
+  Point column_gradient, row_gradient;
+};
+
+class Survey {
+ public:
+  // One sample every `stride` pixels, leaving out those on a step or with a spacing above `coarsest_mm`.
+  Survey(PointGrid grid, int stride, float coarsest_mm);
+
+  size_t size() const { return samples_.size(); }
+  // Nearest first.
+  std::vector<Layer> layers(float gap_mm) const;
+  // Of the `count` samples nearest to the centre.
+  Neighbourhood around(Point centre, size_t count) const;
+  Sample nearest_to_pixel(float column, float row) const;
+
+ private:
+  std::vector<Sample> nearest(Point centre, size_t count) const;
+
+  std::vector<Sample> samples_;
+};
 
 }  // namespace earcore

@@ -5,6 +5,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from earcore.arrays import Floats
 
+_Sample = tuple[float, float, float, float, float, float]  # x, y, z, column, row, spacing
+_Gradient = tuple[float, float, float]
+
+class Survey:
+    def __init__(self, points: Floats, stride: int, coarsest_mm: float, /) -> None: ...
+    def __len__(self) -> int: ...
+    def layers(self, gap_mm: float, /) -> list[tuple[_Sample, _Sample, float, int]]: ...
+    def around(self, centre: Sequence[float], count: int, /) -> tuple[_Sample, _Gradient, _Gradient]: ...
+    def nearest_to_pixel(self, column: float, row: float, /) -> _Sample: ...
+
 class Network:
     def __init__(self) -> None: ...
     def add_layer(
@@ -19,14 +29,13 @@ def differences(source: NDArray[np.uint16], target: NDArray[np.uint16], /) -> Fl
 def render(
     points: Floats,
     spacing_mm: float,
-    T_map_points: ArrayLike,
+    T_points_map: ArrayLike,
     height: int,
     width: int,
     pitch_mm: float,
     reach_mm: float,
     /,
 ) -> Floats: ...
-def survey(points: Floats, stride: int, coarsest_mm: float, /) -> Floats: ...
 def sample_mesh(
     vertices: Floats, triangles: NDArray[np.int32], centre: Sequence[float], radius_mm: float, spacing_mm: float, /
 ) -> Floats: ...

@@ -136,7 +136,9 @@ def _guesses(first: Doubles, turned: bool) -> Iterator[Doubles]:
 
 
 def _side(T_scan_ear: Doubles) -> Side:
-    return "left" if np.linalg.det(T_scan_ear) > 0 else "right"
+    """By the sign of the determinant, for which NumPy is slow."""
+    (a, b, c), (d, e, f), (g, h, i) = T_scan_ear[:3, :3].tolist()
+    return "left" if a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) > 0 else "right"
 
 
 def _across(T_scan_ear: Doubles, place: Doubles) -> float:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -21,6 +20,8 @@ LARGEST_SCENE_MM = 3000.0
 SMALLEST_EAR_MM = 30.0
 _LAYER_GAP_MM = 60.0
 _MOST_LAYERS = 12
+_NEAR_SAMPLES = 24
+_CAMERA_SAMPLES = 96
 _DIRECTIONS = 26
 _HEAD_SCENE_MM = 800.0
 _CUBE_MM = 80.0
@@ -67,61 +68,45 @@ class Grid:
     def __init__(self, points: Floats) -> None:
         self._points = points
         self._stride = min(max(min(points.shape[:2]) // 60, 1), 8)
-        samples = core.survey(points, self._stride, COARSEST_SPACING_MM)
-        if len(samples) < 4:
+        self._survey = core.Survey(points, self._stride, COARSEST_SPACING_MM)
+        if len(self._survey) < 4:
             measured = np.isfinite(points[..., 2]).sum() > 100
             raise EarNotFound(
                 f"no ear found: the scan's points lie more than {COARSEST_SPACING_MM:g} mm apart, or are scattered"
                 if measured
                 else "no ear found: the scan has almost no depth"
             )
-        # A row each for x, y, z, column, row and spacing; nearest first.
-        self._samples = np.ascontiguousarray(samples[samples[:, 2].argsort()].T)
 
     def rounds(self) -> Iterator[list[View]]:
         """Surfaces that stand apart in depth, nearest first: a wall is searched only if the head has no ear."""
-        depths = self._samples[2]
-        breaks = [0, *(np.flatnonzero(depths[1:] - depths[:-1] > _LAYER_GAP_MM) + 1).tolist(), len(depths)]
-        layers = sorted(pairwise(breaks), key=lambda ends: ends[0] - ends[1])[:_MOST_LAYERS]
-        for first, end in sorted(layers):
-            layer = self._samples[:, first:end]
-            low, high = layer.min(axis=1), layer.max(axis=1)
-            spacing = float(layer[5].mean())
-            if (high - low)[:2].max() + 2 * self._stride * spacing >= SMALLEST_EAR_MM:
-                patch = self._window(low[3:5] - self._stride, high[3:5] + self._stride, spacing, SEARCH_SPACING_MM)
-                yield [_view(patch, np.eye(3), low[:3], high[:3])]
+        largest = sorted(self._survey.layers(_LAYER_GAP_MM), key=lambda layer: -layer[3])[:_MOST_LAYERS]
+        for low, high, spacing, _ in sorted(largest, key=lambda layer: layer[0][2]):
+            if max(high[0] - low[0], high[1] - low[1]) + 2 * self._stride * spacing >= SMALLEST_EAR_MM:
+                patch = self._window(low[3:5], high[3:5], self._stride, spacing, SEARCH_SPACING_MM)
+                yield [_view(patch, np.eye(3), np.array(low[:3]), np.array(high[:3]))]
 
     def around(self, centre: Doubles, radius_mm: float, spacing_mm: float) -> Patch:
-        near = self._nearest(centre)
-        x, y, _, column, row, spacing = near.mean(axis=1).tolist()
-        middle = np.array([column + (centre[0] - x) / spacing, row + (centre[1] - y) / spacing])
-        return self._window(middle - radius_mm / spacing, middle + radius_mm / spacing, spacing, spacing_mm)
+        place = centre.tolist()
+        x, y, _, column, row, spacing = self._survey.around(place, _NEAR_SAMPLES)[0]
+        middle = column + (place[0] - x) / spacing, row + (place[1] - y) / spacing
+        return self._window(middle, middle, radius_mm / spacing, spacing, spacing_mm)
 
     def spacing_at(self, centre: Doubles) -> float:
-        return float(self._nearest(centre)[5].mean())
+        return self._survey.around(centre.tolist(), _NEAR_SAMPLES)[0][5]
 
     def project(self, points: Doubles) -> Doubles:
         """A scan need not come with a camera, so one is fitted to the samples nearby."""
-        centre = points.mean(axis=0)
-        near = self._nearest(centre, 96).astype(np.float64)
-        middle = near.mean(axis=1)
-        offsets = near - middle[:, None]
-        camera = np.linalg.solve(offsets[:3] @ offsets[:3].T + 0.1 * np.eye(3), offsets[:3] @ offsets[3:5].T)
-        pixels: Doubles = (points - middle[:3]) @ camera + middle[3:5]
+        middle, *camera = self._survey.around((points.sum(axis=0) / len(points)).tolist(), _CAMERA_SAMPLES)
+        pixels: Doubles = (points - middle[:3]) @ np.array(camera).T + middle[3:5]
         return pixels
 
     def point_at(self, place: Pixel) -> Doubles:
-        nearest = np.hypot(self._samples[3] - place[0], self._samples[4] - place[1]).argmin()
-        x, y, z, column, row, spacing = self._samples[:, nearest].tolist()
+        x, y, z, column, row, spacing = self._survey.nearest_to_pixel(*place)
         return np.array([x + (place[0] - column) * spacing, y + (place[1] - row) * spacing, z])
 
-    def _nearest(self, centre: Doubles, count: int = 24) -> Floats:
-        offsets = self._samples[:3] - centre.astype(np.float32)[:, None]
-        distances = (offsets * offsets).sum(axis=0)
-        return self._samples[:, distances.argpartition(min(count, len(distances) - 1))[:count]]
-
-    def _window(self, low: Floats, high: Floats, spacing_mm: float, wanted_mm: float) -> Patch:
-        left, top, right, bottom = (max(int(value), 0) for value in (*low, *high))
+    def _window(self, low: Pixel, high: Pixel, margin: float, spacing_mm: float, wanted_mm: float) -> Patch:
+        edges = low[0] - margin, low[1] - margin, high[0] + margin, high[1] + margin
+        left, top, right, bottom = (max(int(edge), 0) for edge in edges)
         stride = max(1, int(wanted_mm / spacing_mm))
         return Patch(self._points[top : bottom + 1 : stride, left : right + 1 : stride], stride * spacing_mm)
 
