@@ -33,6 +33,7 @@ def test_a_network_equals_its_convolutions(seed):
         ((3, 3), wide, 2, 1, False, True),
         ((3, 3), wide, 1, 1, True, True),
         ((3, 3), 48, 1, 1, False, False),
+        ((5, 5), 48, 1, 2, True, True),
         ((5, 4), 32, 1, 0, False, True),
         ((1, 1), 16, 1, 0, False, False),
     ]:

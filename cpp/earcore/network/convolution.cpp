@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "earcore/base/simd.hpp"
 
@@ -33,13 +34,12 @@ template <int kVectors, int kPixels>
 void convolve_block(const Panel& panel, const Padded& input, int first, Padded& output) {
   const LayerShape& shape = panel.shape;
   std::array<const float*, kPixels> corner{};
-  std::array<int, kPixels> xs{}, ys{};
+  std::array<float*, kPixels> result{};
   std::array<std::array<Floats, kVectors>, kPixels> sums;
   int x = first % output.width, y = first / output.width;
 #pragma GCC unroll 12
   for (int p = 0; p < kPixels; ++p) {
-    xs[p] = x;
-    ys[p] = y;
+    result[p] = output.at(x, y) + panel.first_output;
     corner[p] = input.at(x * shape.stride - shape.padding, y * shape.stride - shape.padding);
     for (int v = 0; v < kVectors; ++v) sums[p][v] = simd::load(panel.bias + ptrdiff_t{v} * kLanes);
     if (x + 1 < output.width) {
@@ -63,13 +63,15 @@ void convolve_block(const Panel& panel, const Padded& input, int first, Padded& 
       }
     }
   }
+  const Floats least = simd::splat(shape.relu ? 0 : -INFINITY);
+  const bool residual = shape.residual;
+  const ptrdiff_t to_centre = shape.padding * (row_step + shape.inputs) + panel.first_output;
 #pragma GCC unroll 12
   for (int p = 0; p < kPixels; ++p) {
-    for (int v = 0; v < kVectors; ++v) {
-      const int channel = panel.first_output + v * kLanes;
+    for (ptrdiff_t v = 0; v < kVectors; ++v) {
       Floats value = sums[p][v];
-      if (shape.residual) value += simd::load(input.at(xs[p], ys[p]) + channel);
-      simd::store(output.at(xs[p], ys[p]) + channel, shape.relu ? simd::max(value, Floats{}) : value);
+      if (residual) value += simd::load(corner[p] + to_centre + v * kLanes);
+      simd::store(result[p] + v * kLanes, simd::max(value, least));
     }
   }
 }

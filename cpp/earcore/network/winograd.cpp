@@ -44,10 +44,17 @@ Rows load_rows(const RowStarts& starts, ptrdiff_t at) {
   return rows;
 }
 
+std::vector<Padded> six_tensors(int height, int width, int channels) {
+  std::vector<Padded> tensors;
+  tensors.reserve(kRowsIn);
+  for (int row = 0; row < kRowsIn; ++row) tensors.emplace_back(height, width, channels, 0);
+  return tensors;
+}
+
 // Each of the six has a row for every four of the input.
 std::vector<Padded> mixed_rows(const Padded& input) {
   const Tensor& padded = input.storage;
-  std::vector<Padded> mixed(kRowsIn, {(input.height + kRowsOut - 1) / kRowsOut, padded.width, padded.channels, 0});
+  std::vector<Padded> mixed = six_tensors((input.height + kRowsOut - 1) / kRowsOut, padded.width, padded.channels);
   for (int band = 0; band < mixed[0].height; ++band) {
     RowStarts from{};
     std::array<float*, kRowsIn> to{};
@@ -86,7 +93,7 @@ Winograd::Winograd(const LayerShape& shape, std::span<const float> weights, std:
 
 void Winograd::apply(const Padded& input, Padded& output) const {
   const std::vector<Padded> mixed = mixed_rows(input);
-  std::vector<Padded> products(kRowsIn, {mixed[0].height, output.width, shape_.outputs, 0});
+  std::vector<Padded> products = six_tensors(mixed[0].height, output.width, shape_.outputs);
   for (int row = 0; row < kRowsIn; ++row) along_rows_[row].apply(mixed[row], products[row]);
 
   const bool residual = shape_.residual, relu = shape_.relu;
