@@ -5,6 +5,7 @@
 #include "bindings/arrays.hpp"
 #include "bindings/module.hpp"
 #include "earcore/network/network.hpp"
+#include "earcore/surface/cells.hpp"
 #include "earcore/surface/cloud.hpp"
 #include "earcore/surface/mesh.hpp"
 #include "earcore/surface/registration.hpp"
@@ -85,8 +86,9 @@ void bind_survey(py::module_& module) {
              const auto [middle, columns, rows] = survey.around({centre[0], centre[1], centre[2]}, count);
              return py::make_tuple(as_tuple(middle), as_tuple(columns), as_tuple(rows));
            })
-      .def("nearest_to_pixel",
-           [](const Survey& survey, float column, float row) { return as_tuple(survey.nearest_to_pixel(column, row)); });
+      .def("nearest_to_pixel", [](const Survey& survey, float column, float row) {
+        return as_tuple(survey.nearest_to_pixel(column, row));
+      });
 }
 
 }  // namespace
@@ -113,6 +115,9 @@ void bind_surface(py::module_ module) {
 
   module.def("relief", [](const Array<float>& depth, float pitch_mm, float depth_gain) {
     return tensor_array(relief(as_image(depth), pitch_mm, depth_gain));
+  });
+  module.def("pack_cells", [](const Array<float>& depth_mm, const Array<float>& trust) {
+    return to_array(pack_cells(as_image(depth_mm), as_image(trust)));
   });
   module.def("differences", [](const Array<uint16_t>& source, const Array<uint16_t>& target) {
     return tensor_array(register_surfaces(as_image(source), as_image(target)).differences);

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from earcore._core import surface as core
 from earcore.arrays import Floats
 
-# cpp/earcore/surface/cells.hpp reads the same layout.
+# cpp/earcore/surface/cells.hpp has the same layout.
 DEPTH_STEP_MM = 0.02
 TRUST_LEVELS = 15
 _ZERO_DEPTH = 2048
@@ -23,11 +24,9 @@ class Surface:
     """The distance between the scan's own points on the ear."""
 
     @classmethod
-    def from_depth(cls, depth_mm: Floats, pitch_mm: float, spacing_mm: float, trust: Floats | float = 1.0) -> "Surface":
+    def from_depth(cls, depth_mm: Floats, pitch_mm: float, spacing_mm: float, trust: Floats | None = None) -> "Surface":
         """Depths more than 40 mm from zero count as missing."""
-        steps = np.rint(depth_mm * np.float32(1 / DEPTH_STEP_MM))
-        cells = (steps + _ZERO_DEPTH) * (TRUST_LEVELS + 1) + np.rint(trust * np.float32(TRUST_LEVELS))
-        return cls(np.where(np.abs(steps) < _ZERO_DEPTH, cells, 0).astype(np.uint16), pitch_mm, spacing_mm)
+        return cls(core.pack_cells(depth_mm, np.ones_like(depth_mm) if trust is None else trust), pitch_mm, spacing_mm)
 
     @property
     def depth_mm(self) -> Floats:

@@ -1,6 +1,9 @@
 #include "earcore/io/place.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <vector>
 
 namespace earcore::io {
 namespace {
@@ -8,20 +11,39 @@ namespace {
 constexpr float kSaturated = 65535;
 constexpr float kFarthestMm = 1e12F;  // Some scanners write the largest float for a missing point.
 
+using Quad = float __attribute__((vector_size(16)));
+
+// Four points are three registers. Compilers store them a coordinate at a time, which takes twice as long.
+void scale_rays(std::span<const float> across, float down, std::span<const float> depths, Point* points) {
+  size_t x = 0;
+  for (; x + 4 <= depths.size(); x += 4) {
+    Quad z, right;
+    std::memcpy(&z, &depths[x], sizeof z);
+    std::memcpy(&right, &across[x], sizeof right);
+    const Quad xs = right * z, ys = down * z;
+    const Quad first = __builtin_shufflevector(xs, ys, 0, 4, 1, 5), last = __builtin_shufflevector(xs, ys, 2, 6, 3, 7);
+    const Quad middle = __builtin_shufflevector(first, last, 3, 3, 4, 5);
+    const std::array parts{__builtin_shufflevector(first, z, 0, 1, 4, 2),
+                           __builtin_shufflevector(middle, z, 0, 5, 2, 3),
+                           __builtin_shufflevector(last, z, 6, 2, 3, 7)};
+    for (size_t part = 0; part < parts.size(); ++part)
+      std::memcpy(reinterpret_cast<char*>(points + x) + part * sizeof(Quad), &parts[part], sizeof(Quad));
+  }
+  for (; x < depths.size(); ++x) points[x] = {across[x] * depths[x], down * depths[x], depths[x]};
+}
+
 template <typename Depth>
 void unproject_rows(ImageView<const Depth> depth, Pinhole camera, float mm_per_unit, Point* points) {
-  const float per_column = 1 / camera.fx;
+  std::vector<float> across(depth.width), depths(depth.width);
+  for (int x = 0; x < depth.width; ++x) across[x] = (static_cast<float>(x) - camera.cx) * (1 / camera.fx);
   for (int y = 0; y < depth.height; ++y) {
-    const Depth* __restrict from = depth.row(y);
-    Point* __restrict to = points + static_cast<ptrdiff_t>(y) * depth.width;
-    const float down = (static_cast<float>(y) - camera.cy) / camera.fy;
-    for (int x = 0; x < depth.width; ++x) {
-      const auto value = static_cast<float>(from[x]);
+    std::transform(depth.row(y), depth.row(y + 1), depths.begin(), [&](Depth count) {
+      const auto value = static_cast<float>(count);
       const float scaled = value * mm_per_unit;
-      const bool measured = scaled > 0 && scaled < kFarthestMm && value != kSaturated;
-      const float z = measured ? scaled : kMissing;
-      to[x] = {(static_cast<float>(x) - camera.cx) * per_column * z, down * z, z};
-    }
+      return scaled > 0 && scaled < kFarthestMm && value != kSaturated ? scaled : kMissing;
+    });
+    const float down = (static_cast<float>(y) - camera.cy) / camera.fy;
+    scale_rays(across, down, depths, points + static_cast<ptrdiff_t>(y) * depth.width);
   }
 }
 

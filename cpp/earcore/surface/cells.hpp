@@ -1,4 +1,4 @@
-// A template's surface, in the layout that python/earcore/surface.py writes.
+// A template's surface. python/earcore/surface.py reads the same layout.
 #pragma once
 
 #include <cstdint>
@@ -14,5 +14,8 @@ inline constexpr int kTrustBits = 4;
 inline constexpr int kTrustLevels = (1 << kTrustBits) - 1;
 inline constexpr float kDepthStepMm = 0.02F;
 inline constexpr float kZeroDepth = 2048;
+
+// Trust runs from 0 to 1. A depth beyond the cells' range counts as missing.
+Image<uint16_t> pack_cells(ImageView<const float> depth_mm, ImageView<const float> trust);
 
 }  // namespace earcore

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -41,14 +42,19 @@ def find_camera(image: Path, shape: Shape | None) -> Camera:
 def read_camera(path: Path, shape: Shape | None) -> Camera:
     """`shape` is that of the image which the camera must fit."""
     with blaming(path):
-        text = decode(read_file(path, 16 * MAX_HEADER_BYTES), "replace")
-        if path.suffix.lower() != ".json" and not text.lstrip().startswith("{"):
-            return camera_from_fields({"k": _matrix_in(text[:MAX_HEADER_BYTES])}, shape, path.name)
-        with parsing("valid JSON"):
-            fields = json.loads(text)
-        if isinstance(fields, list):
-            fields = {"k": fields} if fields and isinstance(fields[0], list | int | float) else {}
-        return camera_from_fields(fields if isinstance(fields, dict) else {}, shape, path.name)
+        return _parse_camera(read_file(path, 16 * MAX_HEADER_BYTES), path.name, shape)
+
+
+@lru_cache(maxsize=2)  # A folder's scans share their camera, and parsing it holds up the other threads.
+def _parse_camera(data: bytes, name: str, shape: Shape | None) -> Camera:
+    text = decode(data, "replace")
+    if not name.lower().endswith(".json") and not text.lstrip().startswith("{"):
+        return camera_from_fields({"k": _matrix_in(text[:MAX_HEADER_BYTES])}, shape, name)
+    with parsing("valid JSON"):
+        fields = json.loads(text)
+    if isinstance(fields, list):
+        fields = {"k": fields} if fields and isinstance(fields[0], list | int | float) else {}
+    return camera_from_fields(fields if isinstance(fields, dict) else {}, shape, name)
 
 
 def camera_from_fields(fields: Fields, shape: Shape | None, source: str) -> Camera:

@@ -35,7 +35,8 @@ def read_file(path: Path, limit: int = MAX_BYTES) -> bytes:
     if status.st_size == 0:
         raise InvalidInput("the file is empty")
     check_count(status.st_size, "bytes", limit)
-    return path.read_bytes()
+    with path.open("rb", buffering=0) as file:
+        return file.readall()
 
 
 @contextmanager
