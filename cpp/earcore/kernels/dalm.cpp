@@ -25,6 +25,9 @@ namespace {
 // the optimum's entries, whatever the data's scale and the number of atoms.
 constexpr float kPenalty = 0.4F;
 constexpr int kMaxFeatures = 8192;
+// Of features whose sums are kept in registers: enough of them to hide a multiply-add's delay.
+constexpr int kRun = std::min(64, 8 * kLanes);
+static_assert(kRun % PackedMatrix::kPanelWidth == 0);
 
 bool all_finite(ImageView<const float> image) {
   return std::ranges::count_if(image.flat(), [](float value) { return !std::isfinite(value); }) == 0;
@@ -57,7 +60,7 @@ struct Dalm::System {
 
   bool error_term;
   int features, atoms;
-  int padded_features = PackedMatrix::padded(features);
+  int padded_features = (features + kRun - 1) / kRun * kRun;
   int padded_atoms = PackedMatrix::padded(atoms);
   // x and then e, each padded.
   int unknowns = padded_atoms + (error_term ? padded_features : 0);
@@ -108,8 +111,8 @@ class Iterate {
     for (int atom = 0; atom < system_->padded_atoms; atom += kLanes) {
       count += simd::store_where(&support_[count], atom + simd::lane_numbers(), simd::abs(simd::load(&s_[atom])) > 0);
     }
-    for (int first = 0; first < system_->padded_features; first += PackedMatrix::kPanelWidth) {
-      std::array<Floats, PackedMatrix::kPanelRegisters> sums{};
+    for (int first = 0; first < system_->padded_features; first += kRun) {
+      std::array<Floats, kRun / kLanes> sums{};
       for (const int atom : std::span(support_.data(), count)) {
         for (size_t part = 0; part < sums.size(); ++part)
           sums[part] += s_[atom] * simd::load(system_->columns.row(atom) + first + part * kLanes);

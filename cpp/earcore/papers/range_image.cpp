@@ -48,15 +48,20 @@ struct Block {
   std::array<simd::Floats, 2> sums, weights;
 };
 
-// `at(tap)` gives the block that a tap multiplies.
+// `at(tap)` gives the block that a tap multiplies. The taps are symmetric.
 template <typename At>
 Block convolve(std::span<const float> taps, At at) {
-  Block total{};
-  for (size_t tap = 0; tap < taps.size(); ++tap) {
-    const Block block = at(tap);
+  const size_t middle = taps.size() / 2;
+  Block total = at(middle);
+  for (size_t half = 0; half < 2; ++half) {
+    total.sums[half] *= taps[middle];
+    total.weights[half] *= taps[middle];
+  }
+  for (size_t tap = 0; tap < middle; ++tap) {
+    const Block &before = at(tap), &after = at(2 * middle - tap);
     for (size_t half = 0; half < 2; ++half) {
-      total.sums[half] += taps[tap] * block.sums[half];
-      total.weights[half] += taps[tap] * block.weights[half];
+      total.sums[half] += taps[tap] * (before.sums[half] + after.sums[half]);
+      total.weights[half] += taps[tap] * (before.weights[half] + after.weights[half]);
     }
   }
   return total;
@@ -141,7 +146,7 @@ Image<float> smooth(Depth image, float sigma, float min_support) {
       });
     }
     for (int y = 0; y < image.height; ++y) {
-      const Block block = convolve(taps, [rows = &strip[y]](size_t tap) { return rows[tap]; });
+      const Block block = convolve(taps, [rows = &strip[y]](size_t tap) -> const Block& { return rows[tap]; });
       std::array<simd::Floats, 2> means{};
       for (size_t half = 0; half < 2; ++half) {
         means[half] =
