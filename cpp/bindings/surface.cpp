@@ -74,6 +74,7 @@ void bind_survey(py::module_& module) {
         return without_gil([&] { return Survey(grid, stride, coarsest_mm); });
       }))
       .def("__len__", &Survey::size)
+      .def("joined_share", &Survey::joined_share)
       .def("layers",
            [](const Survey& survey, float gap_mm) {
              py::list layers;

@@ -52,6 +52,30 @@ def test_coarser_scans(scan, ear, step):
     assert math.dist(pit_of(earcore.detect(reshaped(scan, scan.points[::step, ::step]))), pit_of(ear)) < 3
 
 
+def every_third_pixel(points):
+    sparse = np.full_like(points, np.nan)
+    sparse[1::3, 1::3] = points[1::3, 1::3]
+    return sparse
+
+
+GAPS = {
+    "registered": every_third_pixel,
+    "interlaced": lambda points: np.where(np.arange(len(points))[:, None, None] % 2, points, np.nan),
+    "repeated": lambda points: points[::2, ::2].repeat(2, axis=0).repeat(2, axis=1),
+    "scattered": lambda points: np.where(
+        np.random.default_rng(0).random((*points.shape[:2], 1)) < 0.25, points, np.nan
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", GAPS)
+def test_a_grid_whose_pixels_have_no_measured_neighbours(scan, ear, kind):
+    gappy = reshaped(scan, GAPS[kind](scan.points))
+    for found in (earcore.detect(gappy), earcore.detect(gappy, pit=ear.pit)):
+        assert abs(np.subtract(found.box, ear.box)).max() < 5
+        assert earcore.compare(found, ear).match
+
+
 def test_a_crop_of_the_ear_alone(scan, ear):
     left, top, right, bottom = map(round, ear.box)
     found = earcore.detect(reshaped(scan, scan.points[top - 4 : bottom + 4, left - 8 : right + 4]))

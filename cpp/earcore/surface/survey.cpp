@@ -36,8 +36,10 @@ Survey::Survey(PointGrid grid, int stride, float coarsest_mm) {
     for (int x = 0; x + 1 < grid.width; x += stride) {
       const Point point = grid(x, y);
       if (!point.valid()) continue;
+      ++measured_;
       const Point right = grid(x + 1, y) - point, below = grid(x, y + 1) - point;
-      if (!(right + below).valid()) continue;
+      if (!(right + below).valid() || dot(right, right) == 0 || dot(below, below) == 0) continue;
+      ++joined_;
       const float spacing = std::max(std::abs(right.x), std::abs(below.y));
       const float rise = std::max(std::abs(right.z), std::abs(below.z));
       if (spacing > 0 && spacing <= coarsest_mm && rise < 3 + 4 * spacing) {

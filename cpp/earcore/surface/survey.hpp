@@ -1,6 +1,7 @@
 // A quick look over a range image, to learn where its surfaces are and how finely they are sampled.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -34,6 +35,8 @@ class Survey {
   Survey(PointGrid grid, int stride, float coarsest_mm);
 
   size_t size() const { return samples_.size(); }
+  // Of the measured pixels that it looked at, the share with two distinct neighbours. 0 if there were none.
+  float joined_share() const { return static_cast<float>(joined_) / static_cast<float>(std::max(measured_, 1)); }
   // Nearest first.
   std::vector<Layer> layers(float gap_mm) const;
   // Of the `count` samples nearest to the centre.
@@ -44,6 +47,7 @@ class Survey {
   std::vector<Sample> nearest(Point centre, size_t count) const;
 
   std::vector<Sample> samples_;
+  int measured_ = 0, joined_ = 0;
 };
 
 }  // namespace earcore

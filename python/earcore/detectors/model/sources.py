@@ -20,6 +20,8 @@ LARGEST_SCENE_MM = 3000.0
 SMALLEST_EAR_MM = 30.0
 _LAYER_GAP_MM = 60.0
 _MOST_LAYERS = 12
+_LEAST_JOINED_SHARE = 0.2
+_LARGEST_BLOCK = 4
 _NEAR_SAMPLES = 24
 _CAMERA_SAMPLES = 96
 _DIRECTIONS = 26
@@ -66,9 +68,13 @@ class Grid:
     all_round = False
 
     def __init__(self, points: Floats) -> None:
-        self._points = points
-        self._stride = min(max(min(points.shape[:2]) // 60, 1), 8)
-        self._survey = core.Survey(points, self._stride, COARSEST_SPACING_MM)
+        # Depth that was registered to a finer camera, or interlaced, has gaps or repeats that larger pixels close.
+        for self._block in range(1, _LARGEST_BLOCK + 1):
+            self._points = _block_means(points, self._block)
+            self._stride = min(max(min(self._points.shape[:2]) // 60, 1), 8)
+            self._survey = core.Survey(self._points, self._stride, COARSEST_SPACING_MM)
+            if self._survey.joined_share() > _LEAST_JOINED_SHARE:
+                break
         if len(self._survey) < 4:
             measured = np.isfinite(points[..., 2]).sum() > 100
             raise EarNotFound(
@@ -98,17 +104,32 @@ class Grid:
         """A scan need not come with a camera, so one is fitted to the samples nearby."""
         middle, *camera = self._survey.around((points.sum(axis=0) / len(points)).tolist(), _CAMERA_SAMPLES)
         pixels: Doubles = (points - middle[:3]) @ np.array(camera).T + middle[3:5]
-        return pixels
+        return (pixels + 0.5) * self._block - 0.5
 
     def point_at(self, place: Pixel) -> Doubles:
-        x, y, z, column, row, spacing = self._survey.nearest_to_pixel(*place)
-        return np.array([x + (place[0] - column) * spacing, y + (place[1] - row) * spacing, z])
+        across, down = ((value + 0.5) / self._block - 0.5 for value in place)
+        x, y, z, column, row, spacing = self._survey.nearest_to_pixel(across, down)
+        return np.array([x + (across - column) * spacing, y + (down - row) * spacing, z])
 
     def _window(self, low: Pixel, high: Pixel, margin: float, spacing_mm: float, wanted_mm: float) -> Patch:
         edges = low[0] - margin, low[1] - margin, high[0] + margin, high[1] + margin
         left, top, right, bottom = (max(int(edge), 0) for edge in edges)
         stride = max(1, int(wanted_mm / spacing_mm))
         return Patch(self._points[top : bottom + 1 : stride, left : right + 1 : stride], stride * spacing_mm)
+
+
+def _block_means(points: Floats, block: int) -> Floats:
+    if block == 1:
+        return points
+    height, width = (size // block for size in points.shape[:2])
+    sums, counts = np.zeros((2, height, width, 3), np.float32)
+    for row, column in np.ndindex(block, block):
+        part = points[row::block, column::block][:height, :width]
+        measured = np.isfinite(part)
+        sums += np.where(measured, part, 0)
+        counts += measured
+    means: Floats = sums / np.where(counts > 0, counts, np.float32(np.nan))
+    return means
 
 
 class Cloud:
