@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(earcore VERSION 0.1.0 LANGUAGES C CXX)
+project(earcore LANGUAGES C CXX)
 
 option(EARCORE_PYTHON "Build the Python extension modules" OFF)
 

@@ -13,7 +13,7 @@ READERS = {
     ".obj": ("meshes", "read_obj"),
     ".stl": ("meshes", "read_stl"),
     ".glb": ("meshes", "read_glb"),
-    **dict.fromkeys((".xyz", ".pts", ".asc", ".csv", ".tsv", ".txt"), ("xyz", "read_xyz")),
+    **dict.fromkeys((".xyz", ".xyzn", ".xyzrgb", ".pts", ".asc", ".csv", ".tsv", ".txt"), ("xyz", "read_xyz")),
 }
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".heic", ".ppm")
 
