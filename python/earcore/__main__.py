@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import warnings
 from typing import NoReturn
 
 from earcore import cli
@@ -13,6 +14,7 @@ from earcore.commands.text import complain
 def program() -> NoReturn:
     # Before NumPy loads: its own threads would compete with ours, and ignore --threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.showwarning = lambda message, *_: complain(f"warning: {message}")
     try:
         # A short command would spend a fifth of its time looking for garbage among its imports.
         gc.disable()

@@ -12,6 +12,7 @@ from earcore.detectors import DEFAULT_DETECTOR, DETECTORS, get_detector
 from earcore.ear import Box, Ear, Hint, Pixel, Side
 from earcore.errors import EarcoreError, InvalidInput, PoorScan
 from earcore.io import read_scan
+from earcore.io.arbitrate import warn_if_mirrored
 from earcore.methods import DEFAULT_METHOD, FALSE_MATCH_RATE, METHODS, Method, get_method
 from earcore.model import DEFAULT_MODEL, Model, ModelSource, as_model
 from earcore.results import Comparison
@@ -76,7 +77,9 @@ class Pipeline:
         scan = self.scan(source)
         detector = get_detector(self.detector_name or self.method.detector, self.model)
         with naming(scan):
-            return detector.find(scan, self.hint, keep_stages)
+            ears = detector.find(scan, self.hint, keep_stages)
+        warn_if_mirrored(ears[0])
+        return ears
 
     def templates(self, source: Source, limit: int | None = None) -> list[Template]:
         """One for each ear, best first, with this model's features."""

@@ -63,6 +63,16 @@ def test_left_handed_axes_give_no_mirror_image(signs, clean, put):
     w.assert_same(Scan.from_points(w.cloud_of(clean.grid) * signs).points, w.cloud_of(clean.grid))
 
 
+@pytest.mark.parametrize(("signs", "axes"), [((1, -1, 1), "right,up,away"), ((1, 1, -1), "right,down,towards")])
+@pytest.mark.filterwarnings("error")
+def test_a_shuffled_cloud_that_may_be_left_handed_says_so(signs, axes, clean):
+    cloud = np.random.default_rng(0).permutation(w.cloud_of(clean.grid))
+    with pytest.warns(UserWarning, match=f"mirror image; give --axes {axes}"):
+        earcore.detect(Scan.from_points(cloud * signs))
+    for scan in (Scan.from_points(cloud * signs, axes=axes), *map(Scan.from_points, (cloud, cloud * (1, -1, -1)))):
+        assert earcore.detect(scan).side == "left"
+
+
 def test_rows_stored_bottom_up_give_no_mirror_image(clean, put):
     bottom_up = clean.grid[::-1] * [1, -1, -1]
     with pytest.raises(EarcoreError, match="give --axes"):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from earcore.arrays import Doubles, Floats
 from earcore.errors import InvalidInput
 from earcore.io import axes as frames
-from earcore.io.arbitrate import ear_is_upright
+from earcore.io.arbitrate import TAKEN_AS_RIGHT_HANDED, ear_is_upright
 from earcore.io.limits import MAX_TRIANGLES, check_count
 from earcore.io.raw import NOT_DEPTH, Raw
 from earcore.io.sample import BLANKS, median, take_sample, without_zeros
@@ -58,7 +58,7 @@ def scan_from_points(raw: Raw, unit: Unit | None, axes: str | None) -> Scan:
     kind = "range image" if scan.organised else "cloud" if triangles is None else "mesh"
     words = in_words(f"{raw.format}, {kind}", reading, unit_why, axes_why, changes)
     if not scan.organised and axes is None and not frames.is_left_handed(reading.frame):
-        words["axes"] = "as in the file, taken as right-handed"
+        words["axes"] = TAKEN_AS_RIGHT_HANDED
     if any(origin(reading)):
         words["origin"] = "moved to the file's {:.0f}, {:.0f}, {:.0f}".format(*origin(reading))
     return replace(scan, reading=words)
