@@ -135,7 +135,7 @@ class Database:
 
 def _connect(path: Path | None) -> sqlite3.Connection:
     address = ":memory:" if path is None else f"{path.absolute().as_uri()}?mode=rw"
-    connection = sqlite3.connect(address, _LOCK_POLL_S, isolation_level=None, check_same_thread=False, uri=True)
+    connection = sqlite3.connect(address, timeout=_LOCK_POLL_S, isolation_level=None, check_same_thread=False, uri=True)
     for setting in (f"page_size = {PAGE_BYTES}", "secure_delete = ON", "temp_store = MEMORY", "fullfsync = ON"):
         connection.execute(f"PRAGMA {setting}")
     return connection
