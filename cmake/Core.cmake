@@ -14,7 +14,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # gcc 12's own AVX-512 headers set these off (gcc bug 105593).
   list(APPEND earcore_flags_avx512 -Wno-maybe-uninitialized -Wno-uninitialized)
   # Otherwise it copies a struct of AVX2 registers in halves, and each later load of one stalls.
-  list(APPEND earcore_flags_avx2 -mmove-max=256 -mstore-max=256)
+  # Only where it optimises, since clang-tidy does not know these flags.
+  foreach(flag -mmove-max=256 -mstore-max=256)
+    list(APPEND earcore_flags_avx2 "$<$<CONFIG:Release,RelWithDebInfo>:${flag}>")
+  endforeach()
 endif()
 
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
