@@ -1,4 +1,4 @@
-"""Processes for a long batch. A quarter of a scan's time is spent in Python, which threads cannot share."""
+"""Processes for a long batch. Part of a scan's time is spent in Python, which threads cannot share."""
 
 import os
 import sys

@@ -134,7 +134,7 @@ class Tradeoff:
             for row in people[:, start : start + _CHUNK]:
                 counts += np.bincount(row.astype(np.intp) % groups * bins + binned, minlength=len(counts))
         above = counts.reshape(groups, bins)[:, ::-1].cumsum(axis=1)[:, ::-1]
-        drawn = (weights - 1 + 1 / len(people)) @ above
+        drawn = (weights - 1 + 1 / len(people)) @ above.copy()  # NumPy 1 keeps a reversed view from BLAS
         shares: Doubles = (drawn[:, 1:] / np.maximum(drawn[:, :1], 1e-9)).clip(0, 1)
         return shares
 
